@@ -1,7 +1,8 @@
 # The fingerprint covers all that compiled code and the runtime must agree on.
 set(abi_text "")
-foreach(header abi.h status.h value.h)
-  set(path "${CMAKE_CURRENT_SOURCE_DIR}/include/ingot/${header}")
+file(GLOB abi_headers CONFIGURE_DEPENDS include/ingot/abi/*.h include/ingot/status.h
+  include/ingot/value.h)
+foreach(path IN LISTS abi_headers)
   file(READ "${path}" text)
   string(APPEND abi_text "${text}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")

@@ -1,0 +1,23 @@
+/* The C identifiers made from a module's names, shared by the object and its header.
+ *
+ * A name of letters, digits and underscores stays as it is: the export `add` is NAME_add, and the
+ * import `env.log` is NAME_env_log. Any other byte becomes xHH. Where that would give two things
+ * one identifier, or one that the header keeps for itself, the later takes the first free suffix of
+ * _2, _3 and so on. Names that stay as they are come first; among the rest and among those, exports
+ * come before imports, each in module order. Imports with equal names and type share a function. */
+#ifndef ANALYSIS_NAMES_H
+#define ANALYSIS_NAMES_H
+
+#include "support/memory.h"
+
+struct wasm_module;
+
+typedef struct c_names {
+    const char **exports; /* by export index */
+    const char **imports; /* by import index */
+} c_names;
+
+/* Besides NAME_module, the header may define identifiers that start with NAME_module_. */
+c_names c_names_assign(const struct wasm_module *module, const char *prefix, arena *owner);
+
+#endif

@@ -1,0 +1,35 @@
+/* What the user asked the compiler for. */
+#ifndef ANALYSIS_OPTIONS_H
+#define ANALYSIS_OPTIONS_H
+
+#include "target/target.h"
+
+typedef enum optimization {
+    OPTIMIZE_0,
+    OPTIMIZE_1,
+    OPTIMIZE_2,
+    OPTIMIZE_3,
+    OPTIMIZE_SIZE
+} optimization;
+
+typedef enum code_form { FORM_OBJECT, FORM_ASSEMBLY, FORM_LLVM_IR, FORM_LLVM_BITCODE } code_form;
+
+typedef struct compile_options {
+    const target *target;
+    const char *name; /* a C identifier: the prefix of every symbol */
+    optimization optimization;
+    code_form form;
+    bool one_unit;        /* the caller cannot merge objects; implied by every other form */
+    bool image;           /* builtins through the instance, and no typed exports */
+    bool guard_pages;     /* for the memories that can have them; needs a 64-bit hosted target */
+    bool runtime_imports; /* implied by `image` */
+    bool interruptible;
+    bool fuel;
+    bool debug_info;
+    bool verify;           /* run LLVM's verifier on the IR */
+    uint64_t max_memory;   /* caps each memory that the module defines, in bytes; 0 for no cap */
+    unsigned jobs;         /* at least 1; never changes the output */
+    const char *cache_dir; /* or NULL */
+} compile_options;
+
+#endif

@@ -1,0 +1,46 @@
+/* A target, resolved: what LLVM is to be told, and the facts that shape the generated code. */
+#ifndef TARGET_TARGET_H
+#define TARGET_TARGET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum target_arch {
+    ARCH_X86_64,
+    ARCH_I686,
+    ARCH_AARCH64,
+    ARCH_ARM,
+    ARCH_RISCV64,
+    ARCH_RISCV32,
+    ARCH_S390X,
+    ARCH_PPC64LE
+} target_arch;
+
+typedef enum object_format { FORMAT_ELF, FORMAT_COFF, FORMAT_MACHO } object_format;
+
+typedef struct target {
+    const char *triple; /* normalised for LLVM */
+    const char *cpu;
+    const char *features; /* LLVM's list: "+a,-b" */
+    const char *abi;      /* LLVM's name, or "" */
+    target_arch arch;
+    object_format format;
+    uint32_t float_abi;    /* INGOT_FLOAT_ABI_* */
+    uint64_t cpu_features; /* the bits that the runtime checks */
+    unsigned pointer_size;
+    unsigned atomic_size; /* the widest lock-free access in bytes; 0 if there is none */
+    /* How many arguments a guaranteed tail call can pass, all in registers; 0 if it has none. */
+    unsigned tail_call_arguments;
+    bool indirect_tail_calls;
+    bool big_endian;
+    bool hosted; /* has an OS with virtual memory */
+    bool position_independent;
+    bool whole_stores;          /* a store that faults writes nothing */
+    bool floats_as_integers;    /* returning a float would quiet a signalling NaN */
+    bool vector_unit;           /* 128-bit SIMD */
+    bool vectors_flush_to_zero; /* float lanes must be computed one at a time */
+    bool branch_protection;     /* BTI or IBT landing pads */
+    bool return_protection;     /* signed return addresses, or a shadow stack */
+} target;
+
+#endif
