@@ -1,2 +1,8 @@
-add_subdirectory(support)
-add_subdirectory(wasm)
+include(llvm.cmake)
+
+# In the order in which data flows.
+foreach(part support wasm analysis target lower codegen output)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,34 @@
+# ingot_llvm: LLVM as static archives, with only the back ends that a target uses. A program linked
+# this way needs no LLVM where it runs, and starts several times sooner than with libLLVM.so.
+find_program(INGOT_LLVM_CONFIG NAMES llvm-config-22 llvm-config REQUIRED
+  DOC "llvm-config of LLVM 22")
+
+function(ingot_ask_llvm result)
+  execute_process(COMMAND "${INGOT_LLVM_CONFIG}" ${ARGN} OUTPUT_VARIABLE answer
+    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+
+ingot_ask_llvm(llvm_version --version)
+if(NOT llvm_version MATCHES "^22\\.")
+  message(FATAL_ERROR "Ingot needs LLVM 22, and ${INGOT_LLVM_CONFIG} is ${llvm_version}. "
+    "Set INGOT_LLVM_CONFIG.")
+endif()
+ingot_ask_llvm(llvm_bin --bindir)
+ingot_ask_llvm(llvm_include --includedir)
+ingot_ask_llvm(llvm_lib --libdir)
+
+set(llvm_back_ends AArch64 ARM PowerPC RISCV SystemZ X86)
+ingot_ask_llvm(llvm_archives --link-static --libnames ${llvm_back_ends} passes dtlto lto
+  option)
+separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")
+list(FILTER llvm_archives EXCLUDE REGEX "Polly")
+list(TRANSFORM llvm_archives PREPEND "${llvm_lib}/")
+
+add_library(ingot_llvm INTERFACE)
+target_include_directories(ingot_llvm SYSTEM INTERFACE "${llvm_include}")
+target_link_libraries(ingot_llvm INTERFACE ${llvm_archives}
+  -l:libz.a -l:libzstd.a -l:libstdc++.a m pthread)
+# Relocating LLVM's tables would take a position-independent program longer than a small compile.
+target_link_options(ingot_llvm INTERFACE "-B${llvm_bin}" -fuse-ld=lld -no-pie -static-libgcc
+  LINKER:--gc-sections)
