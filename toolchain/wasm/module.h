@@ -185,12 +185,21 @@ MUST_USE bool wasm_validate_functions(const wasm_module *module, uint32_t first,
 /* Accepts an empty module, and leaves one. */
 void wasm_module_free(wasm_module *module);
 
+/* "function", "table" and so on, by ingot_kind. */
+extern const char *const wasm_kind_names[INGOT_KIND_TAG + 1];
+
+/* The size of an index space, imports included. */
+uint32_t wasm_count_of_kind(const wasm_module *module, ingot_kind kind);
+
 /* The first with that name, or NULL. */
 const wasm_export *wasm_find_export(const wasm_module *module, const char *name);
 const wasm_custom_section *wasm_find_custom_section(const wasm_module *module, const char *name);
 bool wasm_name_is(wasm_name name, const char *string);
 
-/* Appends "function 3", or "function 3 (main)" with the name made printable. */
+/* Appends a name for a message: printable, and cut short if it is long. */
+void wasm_describe_name(text *out, wasm_name name);
+
+/* Appends "function 3", or "function 3 (main)". */
 void wasm_describe_function(text *out, const wasm_module *module, uint32_t index);
 
 ingot_type wasm_local_type(const wasm_module *module, const wasm_function *function,
