@@ -30,13 +30,14 @@ static wasm_limits read_limits(reader *r, wasm_cursor *cursor, unsigned flags, u
 
 /* Checks limits counted in units of 2^shift, and gives them a maximum if they have none. */
 static void bound_limits(wasm_cursor *cursor, wasm_limits *limits, uint32_t shift,
-                         const char *what) {
+                         ingot_kind kind) {
     uint64_t last_address = limits->address == INGOT_I64 ? UINT64_MAX : UINT32_MAX;
     uint64_t most = shift ? (last_address >> shift) + 1 : last_address;
     if (!limits->has_maximum)
         limits->maximum = most;
     if (limits->minimum > most || limits->maximum > most)
-        cursor_fail(cursor, "%s size must be at most %" PRIu64, what, most);
+        cursor_fail(cursor, "%s size must be at most %" PRIu64 " %s", wasm_kind_names[kind], most,
+                    kind == INGOT_KIND_MEMORY ? "pages" : "elements");
     if (limits->minimum > limits->maximum)
         cursor_fail(cursor, "size minimum must not be greater than maximum");
 }
@@ -52,7 +53,7 @@ static void read_table(reader *r, wasm_cursor *cursor, const wasm_import *import
         cursor_fail(cursor, "zero byte expected");
     wasm_table table = {.import = import, .element = cursor_reference_type(cursor)};
     table.limits = read_limits(r, cursor, cursor_byte(cursor), HAS_MAXIMUM | ADDRESS_64);
-    bound_limits(cursor, &table.limits, 0, "table");
+    bound_limits(cursor, &table.limits, 0, INGOT_KIND_TABLE);
     if (has_initializer) {
         table.initializer = read_constant(r, cursor, table.element);
         r->module->features |= WASM_FEATURE_BIT(TYPED_REFERENCES);
@@ -74,7 +75,7 @@ static void read_memory(reader *r, wasm_cursor *cursor, const wasm_import *impor
     if (memory.page_shift != 0 && memory.page_shift != DEFAULT_PAGE_SHIFT)
         cursor_fail(cursor, "invalid custom page size: a page has 1 or 65536 bytes");
     else
-        bound_limits(cursor, &memory.limits, memory.page_shift, "memory");
+        bound_limits(cursor, &memory.limits, memory.page_shift, INGOT_KIND_MEMORY);
     if (memory.shared && !memory.limits.has_maximum)
         cursor_fail(cursor, "shared memory must have maximum");
     module->features |= (memory.shared ? WASM_FEATURE_BIT(THREADS) : 0) |

@@ -27,8 +27,8 @@ static ingot_type read_element_type(wasm_cursor *cursor, uint32_t flags) {
 static uint32_t lone_function(const wasm_module *module, wasm_range expression) {
     wasm_cursor cursor = wasm_cursor_at(module, expression);
     wasm_instruction first;
-    bool lone = wasm_decode(&cursor, &first) && first.opcode == OP_REF_FUNC &&
-                cursor_left(&cursor) == 1;
+    bool lone =
+        wasm_decode(&cursor, &first) && first.opcode == OP_REF_FUNC && cursor_left(&cursor) == 1;
     return lone ? first.index : WASM_NO_INDEX;
 }
 

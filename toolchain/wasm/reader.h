@@ -15,9 +15,9 @@ typedef struct reader {
 
 /* Adds a zeroed item to one of the module's arrays and points to it. Arrays grow as items are read,
  * never by a declared count, and earlier items may move. */
-#define APPEND(module, items, count)                                                          \
-    ((module)->items = (__typeof__((module)->items))reader_make_room(                         \
-         &(module)->storage, (module)->items, (module)->count, sizeof *(module)->items),      \
+#define APPEND(module, items, count)                                                     \
+    ((module)->items = (__typeof__((module)->items))reader_make_room(                    \
+         &(module)->storage, (module)->items, (module)->count, sizeof *(module)->items), \
      &(module)->items[(module)->count++])
 void *reader_make_room(arena *storage, void *items, size_t count, size_t size);
 

@@ -1,5 +1,6 @@
 /* Validates function bodies and constant expressions: the loop over instructions, and the rules
- * for the commonest of them, which are variables and all that the opcode table gives a signature. */
+ * for the commonest of them, which are variables and all that the opcode table gives a signature.
+ */
 #include "wasm/decode.h"
 #include "wasm/validator.h"
 
