@@ -1,3 +1,9 @@
+add_library(wasm_builder STATIC builder.c)
+target_link_libraries(wasm_builder PUBLIC ingot_wasm PkgConfig::cmocka)
+ingot_unit_test(test_wasm_reader wasm_builder)
+ingot_unit_test(test_wasm_validator wasm_builder)
+set_tests_properties(test_wasm_reader PROPERTIES TIMEOUT 60)
+
 add_executable(spec_verdicts spec_verdicts.c)
 set_target_properties(spec_verdicts PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
