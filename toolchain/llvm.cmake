@@ -32,3 +32,17 @@ target_link_libraries(ingot_llvm INTERFACE ${llvm_archives}
 # Relocating LLVM's tables would take a position-independent program longer than a small compile.
 target_link_options(ingot_llvm INTERFACE "-B${llvm_bin}" -fuse-ld=lld -no-pie -static-libgcc
   LINKER:--gc-sections)
+
+find_program(INGOT_CLANG clang HINTS "${llvm_bin}" NO_DEFAULT_PATH REQUIRED DOC "clang of LLVM 22")
+
+# Adds to `library` a few lines of C++ that reach what LLVM's C API lacks. LLVM's own clang builds
+# them, so that the project needs no C++ compiler and its programs link as C.
+function(ingot_add_llvm_shim library source)
+  set(path "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
+  add_custom_command(OUTPUT "${source}.o"
+    COMMAND "${INGOT_CLANG}" -std=c++17 -O1 -fPIC -fno-exceptions -fno-rtti -DNDEBUG
+      -isystem "${llvm_include}" "-I${CMAKE_CURRENT_FUNCTION_LIST_DIR}"
+      -MD -MF "${source}.d" -c "${path}" -o "${CMAKE_CURRENT_BINARY_DIR}/${source}.o"
+    DEPENDS "${path}" DEPFILE "${source}.d" COMMENT "Building ${source}" VERBATIM)
+  target_sources(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${source}.o")
+endfunction()

@@ -2,6 +2,9 @@
 #ifndef TARGET_TARGET_H
 #define TARGET_TARGET_H
 
+#include "support/diagnostic.h"
+#include "support/memory.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -19,7 +22,10 @@ typedef enum target_arch {
 typedef enum object_format { FORMAT_ELF, FORMAT_COFF, FORMAT_MACHO } object_format;
 
 typedef struct target {
-    const char *triple; /* normalised for LLVM */
+    const char *name;    /* as `ingot targets` lists it */
+    const char *machine; /* what an image says it is for; NULL if the target has no images */
+    const char *library; /* the build of output/libcalls that fits it, or NULL */
+    const char *triple;  /* normalised for LLVM */
     const char *cpu;
     const char *features; /* LLVM's list: "+a,-b" */
     const char *abi;      /* LLVM's name, or "" */
@@ -42,5 +48,34 @@ typedef struct target {
     bool branch_protection;     /* BTI or IBT landing pads */
     bool return_protection;     /* signed return addresses, or a shadow stack */
 } target;
+
+typedef enum target_switch { SWITCH_DEFAULT, SWITCH_ON, SWITCH_OFF } target_switch;
+
+/* A target in the user's words. All zero is the baseline of this machine. */
+typedef struct target_request {
+    const char *triple;   /* as clang, GCC, Rust or wamrc spells it */
+    const char *cpu;      /* a name, "native", or for RISC-V an ISA such as "rv32imac" */
+    const char *features; /* "+a,-b" */
+    const char *abi;
+    /* "none", "standard", or any of "bti" and "pac-ret" joined by '+'; on x86 also "full", "branch"
+     * and "return". */
+    const char *protection;
+    target_switch position_independent;
+} target_request;
+
+/* Checks all that LLVM would abort on or pass over. The strings of the result live in `owner`. */
+MUST_USE bool target_resolve(const target_request *request, arena *owner, target *result,
+                             diagnostic *error);
+
+/* The target that an image for `source` is compiled for: position-independent, and always ELF. */
+MUST_USE bool target_for_image(const target *source, target *result, diagnostic *error);
+
+/* Whether this machine's C compiler builds for it. */
+bool target_is_host(const target *candidate);
+
+/* Whether guard pages can stand in for bounds checks. */
+static inline bool target_can_guard(const target *candidate) {
+    return candidate->hosted && candidate->pointer_size == 8;
+}
 
 #endif

@@ -1,0 +1,16 @@
+/* Finds the right spelling that is most like a wrong one. */
+#ifndef TARGET_NEAREST_H
+#define TARGET_NEAREST_H
+
+#include <stddef.h>
+
+/* Set `misspelled`, and zero the rest. Of equally near candidates the first stays. */
+typedef struct nearest {
+    const char *misspelled;
+    const char *best;
+    size_t distance;
+} nearest;
+
+void nearest_consider(nearest *search, const char *candidate);
+
+#endif
