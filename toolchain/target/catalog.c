@@ -39,7 +39,7 @@ bool catalog_enables(const catalog *entries, const char *name) {
 
 const char *catalog_nearest(const catalog *entries, const char *misspelled) {
     nearest search = {.misspelled = misspelled};
-    VECTOR_EACH (entry, *entries)
-        nearest_consider(&search, entry->name);
+    for (size_t i = 0; i < entries->count; i++)
+        nearest_consider(&search, entries->items[i].name);
     return search.best;
 }
