@@ -1,3 +1,8 @@
+# libingot. This folder builds by itself, with any toolchain, or as part of another project.
+cmake_minimum_required(VERSION 3.21)
+file(STRINGS version.txt version)
+project(IngotRuntime VERSION ${version} LANGUAGES C)
+
 # The fingerprint covers all that compiled code and the runtime must agree on.
 set(abi_text "")
 file(GLOB abi_headers CONFIGURE_DEPENDS include/ingot/abi/*.h include/ingot/status.h
@@ -16,3 +21,43 @@ add_library(ingot_headers INTERFACE)
 target_include_directories(ingot_headers INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>")
+
+if(WIN32)
+  set(platform windows)
+elseif(UNIX)
+  set(platform posix)
+else()
+  set(platform freestanding)
+endif()
+set(INGOT_PLATFORM ${platform} CACHE STRING "The runtime's platform: posix, windows or freestanding")
+
+set(core access atomic bulk call control cpu error extern function group instance link memory raise
+  reference reflect shared spawn storage table types)
+if(NOT INGOT_PLATFORM STREQUAL "freestanding")
+  list(APPEND core deadline fault reservation)
+endif()
+list(TRANSFORM core REPLACE ".+" "core/\\0.c")
+if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/core/cpu.c")
+  list(REMOVE_ITEM core core/cpu.c)
+  set_source_files_properties(core/instance.c PROPERTIES
+    COMPILE_OPTIONS "-DWITHOUT_CPU_CHECK")
+endif()
+
+add_library(ingot_runtime STATIC ${core})
+set_target_properties(ingot_runtime PROPERTIES OUTPUT_NAME ingot C_STANDARD 11)
+target_link_libraries(ingot_runtime PUBLIC ingot_headers)
+target_include_directories(ingot_runtime PRIVATE .)
+# So that --gc-sections leaves a program only what it calls.
+target_compile_options(ingot_runtime PRIVATE -ffunction-sections -fdata-sections)
+if(INGOT_PLATFORM STREQUAL "freestanding")
+  target_compile_definitions(ingot_runtime PRIVATE INGOT_FREESTANDING)
+elseif(INGOT_PLATFORM STREQUAL "posix")
+  set_target_properties(ingot_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(ingot_runtime PRIVATE -fno-semantic-interposition)
+endif()
+
+foreach(part platform/${INGOT_PLATFORM} gc loader wasi)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -78,10 +78,6 @@ bool ingot_platform_decommit(void *start, size_t size);
 /* Makes committed pages read as they first did: as zero, or as their snapshot. */
 bool ingot_platform_discard(void *start, size_t size);
 
-/* Replaces committed pages by a copy-on-write mapping of what they now hold, until they are
- * decommitted. Returns false, with the pages unchanged, where that cannot be done. */
-bool ingot_platform_snapshot(void *start, size_t size);
-
 /* Installs the fault handler, once however often it is called. The handler passes each memory
  * fault to ingot_fault_owner. Given an instance, it resumes the thread in ingot_fault_trap; given
  * NULL, it leaves the fault to whoever handled faults before. */

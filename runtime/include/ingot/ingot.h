@@ -26,14 +26,18 @@ typedef struct ingot_instance ingot_instance;
 /* The spec's wording for a trap; a few words for any other status. */
 const char *ingot_status_text(ingot_status status);
 
+/* Private: what ingot_error_describe puts into words. */
+typedef struct ingot_error_facts {
+    uint32_t cause, index;
+    const void *subject;
+    const ingot_module *module;
+} ingot_error_facts;
+
 typedef struct ingot_error {
     ingot_status status;
     char message[256];
-    struct { /* private: what ingot_error_describe puts into words */
-        uint32_t cause, index;
-        const void *module;
-        uint64_t value;
-    } facts;
+    int32_t exit_code; /* if the start function ended with INGOT_EXIT */
+    ingot_error_facts facts;
 } ingot_error;
 
 /* Types of imports and exports */
@@ -106,7 +110,7 @@ typedef struct ingot_extension {
     /* Before any guest code runs. Unless it fails, `detach` follows when the group is freed. */
     ingot_status (*attach)(struct ingot_extension *, ingot_instance *);
     void (*detach)(struct ingot_extension *, ingot_instance *);
-    /* From any thread, once ingot_interrupted is true: ends a blocking call. */
+    /* From any thread, under the runtime's lock, once ingot_interrupted is true. */
     void (*interrupt)(struct ingot_extension *, ingot_instance *);
 } ingot_extension;
 
@@ -155,9 +159,9 @@ typedef struct ingot_options {
 
 /* A `block` that is enough for an instance with one memory, whatever its alignment. The generated
  * header has the three numbers; add to `memory_bytes` to let the memory grow. */
-#define INGOT_BLOCK_OVERHEAD (32 * sizeof(void *) + 48)
+#define INGOT_BLOCK_OVERHEAD (48 * sizeof(void *) + 48)
 #define INGOT_BLOCK_SIZE(instance_size, memory_bytes, table_elements) \
-    (INGOT_BLOCK_OVERHEAD + (instance_size) + (memory_bytes) + ((table_elements)*sizeof(void *)))
+    (INGOT_BLOCK_OVERHEAD + (instance_size) + (memory_bytes) + ((table_elements) * sizeof(void *)))
 
 /* The same for any module, with its memories and tables at their initial sizes. */
 uint64_t ingot_module_block_size(const ingot_module *module);

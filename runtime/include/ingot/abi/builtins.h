@@ -49,7 +49,12 @@
 #define INGOT_THREAD_BUILTINS(X, P) \
     /* On an address that is in bounds and aligned: (address, expected, size in bytes, timeout). */ \
     X(atomic_wait, U32, P(WORD, void *) P(U64, uint64_t) P(U32, uint32_t) P(U64, int64_t)) \
-    X(atomic_notify, U32, P(WORD, void *) P(U32, uint32_t))
+    X(atomic_notify, U32, P(WORD, void *) P(U32, uint32_t)) \
+    /* Under a lock, for sizes that the CPU lacks: (address, expected, size, replacement). */ \
+    X(atomic_compare_exchange, U64, P(WORD, void *) P(U64, uint64_t) P(U32, uint32_t) \
+                                    P(U64, uint64_t)) \
+    /* In place of memory_new, for a shared memory. */ \
+    X(shared_memory_new, VOID, P(WORD, const ingot_memory_info *))
 /* clang-format on */
 
 #define INGOT_BUILTINS(X, P) INGOT_CORE_BUILTINS(X, P) INGOT_THREAD_BUILTINS(X, P)

@@ -23,6 +23,12 @@ enum { INGOT_FLOAT_ABI_SOFT, INGOT_FLOAT_ABI_SINGLE, INGOT_FLOAT_ABI_HARD };
     F(U32, uint32_t, magic)                                                                        \
     F(U32, uint32_t, fingerprint)                                                                  \
     F(U64, uint64_t, cpu_features) /* bits that the CPU must have */                               \
+    /* If not 0, names the addresses and bytes of the first run that data_apply is given. */       \
+    F(U64, uint64_t, data_hash_low)                                                                \
+    F(U64, uint64_t, data_hash_high)                                                               \
+    /* A reset zeroes the state from here on. Bindings, functions, memories, tables and pointers   \
+     * to imports stand before it. */                                                              \
+    F(U32, uint32_t, reset_state)                                                                  \
     F(U32, uint32_t, flags)                                                                        \
     F(U32, uint32_t, float_abi)                                                                    \
     F(U32, uint32_t, instance_size) /* the ingot_instance and the state after it */                \
@@ -36,7 +42,7 @@ enum { INGOT_FLOAT_ABI_SOFT, INGOT_FLOAT_ABI_SINGLE, INGOT_FLOAT_ABI_HARD };
     F(U32, uint32_t, functions_state) /* an ingot_function for each of `functions` */              \
     F(U32, uint32_t, dropped_state)   /* a byte for each of `data`, then for each of `elements` */ \
     F(REL, ingot_invoke,                                                                           \
-      initialize) /* the rest of instantiation; `code` and `values` are unused */                  \
+      initialize) /* the rest of instantiation; without _initialize if given `values` */           \
     F(REL, char, name)                                                                             \
     F(REL, char, code_start) /* with guard pages, a range that holds only guest code */            \
     F(REL, char, code_end)                                                                         \

@@ -40,15 +40,19 @@
     F(WORD, void *, data)
 
 /* A memory stays put if it is guarded, shared or has no room to grow. */
-#define INGOT_MEMORY_FIELDS(F)              \
-    F(WORD, uint8_t *, base)                \
-    F(WORD, uintptr_t, size) /* in bytes */ \
-    F(WORD, const ingot_memory_info *, info)
+#define INGOT_MEMORY_FIELDS(F)                                               \
+    F(WORD, uint8_t *, base)                                                 \
+    F(WORD, uintptr_t, size) /* in bytes */                                  \
+    F(WORD, const ingot_memory_info *, info)                                 \
+    F(WORD, uintptr_t, capacity)     /* allocated, and zero beyond `size` */ \
+    F(WORD, ingot_instance *, owner) /* null if it is shared */
 
-#define INGOT_TABLE_FIELDS(F)  \
-    F(WORD, void **, elements) \
-    F(WORD, uintptr_t, size)   \
-    F(WORD, const ingot_table_info *, info)
+#define INGOT_TABLE_FIELDS(F)               \
+    F(WORD, void **, elements)              \
+    F(WORD, uintptr_t, size)                \
+    F(WORD, const ingot_table_info *, info) \
+    F(WORD, uintptr_t, capacity)            \
+    F(WORD, ingot_instance *, owner)
 
 /* A tag's identity is its address. `initialize` fills it. */
 #define INGOT_TAG_FIELDS(F) F(WORD, const ingot_type_info *, type)

@@ -1,0 +1,95 @@
+/* Makes, grows and fills linear memories. Growth is charged to the budget of the memory's owner. */
+#include "core/memory.h"
+
+size_t ingot_initial_size(ingot_instance *instance, const ingot_memory_info *info) {
+    size_t budget = ingot_private_of(instance)->memory_budget;
+    if (info->minimum > budget >> info->page_size_log2)
+        ingot_refuse(instance, INGOT_OUT_OF_MEMORY,
+                     budget == SIZE_MAX ? INGOT_CAUSE_STATUS : INGOT_CAUSE_MEMORY_LIMIT, 0);
+    return (size_t)info->minimum << info->page_size_log2;
+}
+
+static bool resize(ingot_memory *memory, size_t size) {
+    ingot_private *owner = ingot_private_of(memory->owner);
+    if (ingot_is_guarded(memory->info)) {
+#if INGOT_GUARD_PAGES
+        if (!ingot_reservation_grow(memory->base, size))
+            return false;
+#endif
+    } else if (size > memory->capacity) {
+        uint8_t *base = ingot_resize(&owner->storage, memory->base, memory->capacity, size, true);
+        if (!base)
+            return false;
+        memory->base = base;
+        memory->capacity = size;
+    }
+    owner->memory_budget -= size - memory->size;
+    memory->size = size;
+    return true;
+}
+
+void ingot_rt_memory_new(ingot_instance *instance, const ingot_memory_info *info) {
+    ingot_memory *memory = ingot_state(instance, info->state);
+    if (memory->owner)
+        return; /* a reset */
+    size_t size = ingot_initial_size(instance, info);
+    memory->info = info;
+    memory->owner = instance;
+#if INGOT_GUARD_PAGES
+    if (info->flags & INGOT_GUARDED) {
+        const ingot_descriptor *descriptor = instance->descriptor;
+        bool is_context = descriptor->context_offset && info == ingot_memory_info_at(descriptor, 0);
+        memory->base = is_context ? ingot_context(instance) : ingot_reserve(0, size);
+        if (!memory->base)
+            ingot_refuse(instance, INGOT_OUT_OF_MEMORY, INGOT_CAUSE_ADDRESS_SPACE, 0);
+        ingot_reservation_set_owner(memory->base, instance);
+    }
+#endif
+    if (!resize(memory, size))
+        ingot_rt_trap(instance, INGOT_OUT_OF_MEMORY);
+}
+
+bool ingot_memory_reset(ingot_memory *memory) {
+    size_t size = (size_t)memory->info->minimum << memory->info->page_size_log2;
+    if (ingot_is_guarded(memory->info)) {
+#if INGOT_GUARD_PAGES
+        if (!ingot_reservation_wipe(memory->base, size))
+            return false;
+#endif
+    } else if (memory->size) {
+        memset(memory->base, 0, memory->size);
+    }
+    ingot_private_of(memory->owner)->memory_budget += memory->size - size;
+    memory->size = size;
+    return true;
+}
+
+uint64_t ingot_rt_memory_grow(ingot_instance *instance, ingot_memory *memory, uint64_t pages) {
+    (void)instance;
+    if (!memory->owner) {
+        ingot_shared_memory *shared = (ingot_shared_memory *)memory;
+        return shared->grow(shared, pages);
+    }
+    unsigned shift = memory->info->page_size_log2;
+    size_t old_pages = memory->size >> shift;
+    if (pages > memory->info->maximum - old_pages ||
+        pages > ingot_private_of(memory->owner)->memory_budget >> shift ||
+        !resize(memory, memory->size + ((size_t)pages << shift)))
+        return UINT64_MAX;
+    return old_pages;
+}
+
+void ingot_rt_data_apply(ingot_instance *instance, uint32_t first, uint32_t count) {
+    const ingot_descriptor *descriptor = instance->descriptor;
+    uint8_t *dropped = ingot_state(instance, descriptor->dropped_state);
+    for (uint32_t i = first; i < first + count; i++) {
+        const ingot_data_info *data = ingot_data_info_at(descriptor, i);
+        const ingot_memory *memory = ingot_memory_at(instance, data->memory);
+        size_t size = ingot_size_now(memory);
+        if (data->address > size || data->size > size - data->address)
+            ingot_rt_trap(instance, INGOT_TRAP_MEMORY_BOUNDS);
+        if (data->size)
+            memcpy(memory->base + data->address, INGOT_AT(const uint8_t, data->bytes), data->size);
+        dropped[i] = 1;
+    }
+}

@@ -1,0 +1,60 @@
+/* Further lives for an instance: a sibling for another thread, and a reset. */
+#include "core/memory.h"
+
+ingot_status ingot_instance_spawn(ingot_instance *parent, const ingot_options *options,
+                                  ingot_instance **instance, ingot_error *error) {
+    const ingot_private *record = ingot_private_of(parent);
+    const ingot_group *group = record->group;
+    ingot_options own = *options;
+#define INHERIT(field, value) own.field = own.field ? own.field : (value)
+    INHERIT(user_data, record->user_data);
+    INHERIT(max_memory, record->memory_budget ? record->memory_budget : 1);
+    INHERIT(max_heap, record->max_heap);
+    INHERIT(max_stack, group->max_stack);
+    INHERIT(host_stack, group->host_stack);
+    INHERIT(fuel, ingot_fuel(parent) ? ingot_fuel(parent) : 1);
+#undef INHERIT
+    if (!own.allocator.resize)
+        own.allocator = record->storage.allocator;
+    if (!own.max_table_elements) {
+        const ingot_descriptor *descriptor = parent->descriptor;
+        own.max_table_elements = record->table_budget;
+        for (uint32_t i = 0; i < descriptor->table_count; i++)
+            if (!(ingot_table_info_at(descriptor, i)->flags & (INGOT_INDIRECT | INGOT_CONSTANT)))
+                own.max_table_elements += ingot_table_at(parent, i)->size;
+    }
+    ingot_setup setup = {.options = &own, .parent = parent};
+    return ingot_instantiate(record->module, &setup, instance, error);
+}
+
+static bool is_imported_memory(const ingot_descriptor *descriptor, uint32_t index) {
+    for (uint32_t i = 0; i < descriptor->import_count; i++) {
+        const ingot_import_info *import = ingot_import_info_at(descriptor, i);
+        if (import->kind == INGOT_KIND_MEMORY && import->index == index)
+            return true;
+    }
+    return false;
+}
+
+ingot_status ingot_instance_reset(ingot_instance *instance) {
+    const ingot_descriptor *descriptor = instance->descriptor;
+    ingot_group *group = ingot_group_of(instance);
+    if (group->activation || !descriptor->reset_state)
+        return INGOT_BAD_ARGUMENT;
+    for (uint32_t i = 0; i < descriptor->memory_count; i++)
+        if (ingot_memory_info_at(descriptor, i)->flags & INGOT_SHARED &&
+            !is_imported_memory(descriptor, i))
+            return INGOT_BAD_ARGUMENT;
+
+    group->thrown = NULL;
+    memset(ingot_state(instance, descriptor->reset_state), 0,
+           descriptor->instance_size - descriptor->reset_state);
+    for (uint32_t i = 0; i < descriptor->memory_count; i++)
+        if (!(ingot_memory_info_at(descriptor, i)->flags & INGOT_INDIRECT) &&
+            !ingot_memory_reset(ingot_memory_at(instance, i)))
+            return INGOT_SYSTEM_ERROR;
+    for (uint32_t i = 0; i < descriptor->table_count; i++)
+        if (!(ingot_table_info_at(descriptor, i)->flags & (INGOT_INDIRECT | INGOT_CONSTANT)))
+            ingot_table_reset(ingot_table_at(instance, i));
+    return ingot_enter(instance, INGOT_AT(ingot_invoke, descriptor->initialize), NULL, NULL);
+}
