@@ -4,15 +4,9 @@
 #define INGOT_CORE_MODULE_H
 
 #include <ingot/abi/state.h>
-#include <ingot/ingot.h>
+#include <ingot/image.h>
 
 #define INGOT_LOADED_MAGIC 0x64616f6cu
-
-typedef struct ingot_loaded_module {
-    uint32_t magic;
-    const ingot_descriptor *descriptor;
-    const ingot_code *builtins; /* in the order of INGOT_BUILTINS */
-} ingot_loaded_module;
 
 static inline const ingot_loaded_module *ingot_module_loaded(const ingot_module *module) {
     return *(const uint32_t *)module == INGOT_LOADED_MAGIC ? (const void *)module : NULL;

@@ -1,0 +1,55 @@
+/* The header of an image, and its checksum. docs/image-format.md describes the format. */
+#ifndef INGOT_ABI_IMAGE_H
+#define INGOT_ABI_IMAGE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The line ending shows when a transfer has treated the file as text. */
+#define INGOT_IMAGE_MAGIC "\177INGOT\r\n"
+
+/* Byte offsets in the header. Each number has 32 bits and is little-endian. */
+enum {
+    INGOT_IMAGE_VERSION_AT = 8,
+    INGOT_IMAGE_CHECKSUM_AT = 12, /* of all that follows it */
+    INGOT_IMAGE_SIZE_AT = 16,
+    INGOT_IMAGE_DESCRIPTOR_AT = 20,
+    INGOT_IMAGE_CODE_AT = 24, /* where constants end and code starts */
+    INGOT_IMAGE_ALIGNMENT_AT = 28,
+    INGOT_IMAGE_FLAGS_AT = 32,
+    INGOT_IMAGE_MACHINE_AT = 36, /* a name, padded with NUL */
+    INGOT_IMAGE_HEADER_SIZE = 64
+};
+
+enum {
+    INGOT_IMAGE_VERSION = 1,
+    INGOT_IMAGE_BLOCK = 64,           /* the checksum covers a whole number of these */
+    INGOT_IMAGE_BEYOND_CORE = 1 << 0, /* a flag: it may call more than INGOT_CORE_BUILTINS */
+};
+
+static inline uint32_t ingot_image_word(const uint8_t *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+/* Fletcher's sums in independent lanes, which any vector unit runs at the speed of memory. The
+ * rotation keeps changes to the high bits of two words from cancelling. */
+static inline uint32_t ingot_image_checksum(const uint8_t *image, size_t size) {
+    enum { LANES = INGOT_IMAGE_BLOCK / 4 };
+    uint32_t low[LANES] = {0};
+    uint32_t high[LANES] = {0};
+    for (size_t at = INGOT_IMAGE_SIZE_AT; size - at >= INGOT_IMAGE_BLOCK; at += INGOT_IMAGE_BLOCK) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            low[lane] =
+                (low[lane] << 7 | low[lane] >> 25) + ingot_image_word(image + at + lane * 4);
+            high[lane] += low[lane];
+        }
+    }
+    uint32_t sum = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        sum = (sum ^ sum >> 15 ^ low[lane]) * 0x9E3779B1U;
+        sum = (sum ^ sum >> 15 ^ high[lane]) * 0x9E3779B1U;
+    }
+    return sum;
+}
+
+#endif
