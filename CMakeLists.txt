@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(Ingot VERSION 0.1.0 LANGUAGES C
+file(STRINGS runtime/version.txt version)
+project(Ingot VERSION ${version} LANGUAGES C
   DESCRIPTION "Compiles WebAssembly ahead of time into native objects")
 
 include(cmake/Ingot.cmake)
@@ -25,10 +26,8 @@ if(EXISTS "${PROJECT_SOURCE_DIR}/bin/CMakeLists.txt")
   add_subdirectory(bin)
   add_executable(Ingot::ingot ALIAS ingot)
 endif()
-if(TARGET ingot_runtime)
-  target_link_libraries(Ingot::runtime INTERFACE ingot_runtime)
-  add_subdirectory(sdk)
-endif()
+target_link_libraries(Ingot::runtime INTERFACE ingot_runtime)
+add_subdirectory(sdk)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

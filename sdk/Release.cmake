@@ -1,0 +1,16 @@
+# What `cpack` makes: a tarball that works wherever it is unpacked, and a Debian package.
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_NAME ingot)
+set(CPACK_PACKAGE_VENDOR "The Ingot project")
+set(CPACK_PACKAGE_CONTACT "${CPACK_PACKAGE_VENDOR}" CACHE STRING "The .deb's maintainer")
+set(CPACK_PACKAGE_FILE_NAME ingot-${PROJECT_VERSION}-${INGOT_HOST})
+set(CPACK_PACKAGE_DESCRIPTION
+  "A cross-compiling driver with its own linker, a small runtime, and the CMake
+and pkg-config files that make a module part of a C or C++ build.")
+set(CPACK_STRIP_FILES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkgconf, clang, lld, wasi-libc")
+include(CPack)
