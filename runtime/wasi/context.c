@@ -205,7 +205,7 @@ ingot_status ingot_wasi_new(const ingot_wasi_options *options, ingot_wasi **resu
     ingot_wasi *wasi = allocate(&options->allocator, 1, sizeof *wasi);
     if (!wasi)
         return out_of_memory(error);
-    wasi->extension.resolve = ingot_context_resolve;
+    wasi->extension.resolve = ingot_wasi_resolve;
     wasi->allocator = options->allocator;
     wasi->max_open_files = or_default(options->max_open_files, INGOT_WASI_DEFAULT_MAX_OPEN_FILES);
     wasi->max_threads = or_default(options->max_threads, INGOT_WASI_DEFAULT_MAX_THREADS);

@@ -107,8 +107,4 @@ wasi_errno ingot_wait_check_interrupt(ingot_instance *instance);
 /* Returns when a transfer is worth trying again. */
 wasi_errno ingot_wait_for_file(ingot_instance *instance, const sys_file *file, bool writes);
 
-/* imports.c */
-
-bool ingot_context_resolve(void *extension, const ingot_item *wanted, ingot_import *definition);
-
 #endif

@@ -35,9 +35,15 @@ static inline void guest_store64(uint8_t *bytes, uint64_t value) {
     guest_store32(bytes + 4, (uint32_t)(value >> 32));
 }
 
-/* An iovec is {u32 address, u32 size}. Returns its bytes, or NULL. */
-enum { GUEST_VECTOR_SIZE = 8 };
+/* An iovec is {u32 address, u32 size}. A call looks at no more of them than the guest's IOV_MAX. */
+enum { GUEST_VECTOR_SIZE = 8, GUEST_MAX_VECTORS = 1024 };
 
+static inline const uint8_t *guest_vectors(ingot_instance *instance, int32_t address,
+                                           int32_t count) {
+    return guest_bytes(instance, address, (uint64_t)(uint32_t)count * GUEST_VECTOR_SIZE);
+}
+
+/* The bytes of one, or NULL. */
 static inline uint8_t *guest_vector(ingot_instance *instance, const uint8_t *vector,
                                     uint32_t *size) {
     *size = guest_load32(vector + 4);

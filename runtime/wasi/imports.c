@@ -1,5 +1,6 @@
 /* Offers the WASI calls to a module whose imports are bound at instantiation. */
-#include "context.h"
+#include <ingot/abi/wasi.h>
+#include <ingot/wasi.h>
 
 #include <string.h>
 
@@ -34,8 +35,8 @@ static const call *find_call(const ingot_item *wanted) {
     return NULL;
 }
 
-bool ingot_context_resolve(void *extension, const ingot_item *wanted, ingot_import *definition) {
-    (void)extension;
+bool ingot_wasi_resolve(void *unused, const ingot_item *wanted, ingot_import *definition) {
+    (void)unused;
     const call *found = find_call(wanted);
     if (found)
         *definition = (ingot_import){.native = found->function, .signature = found->signature};

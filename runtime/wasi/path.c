@@ -69,7 +69,7 @@ int32_t ingot_wasi_path_open(ingot_instance *instance, int32_t fd, int32_t looku
         how &= ~WASI_OPEN_EXCLUSIVE;
     wasi_place place;
     wasi_errno error =
-        ingot_path_resolve(instance, (guest_path){fd, path, path_size}, needed,
+        ingot_path_resolve(instance, path_at(fd, path, path_size), needed,
                            how & WASI_OPEN_EXCLUSIVE ? RESOLVE_ENTRY : mode_of(lookup), &place);
     if (error)
         return error;
@@ -84,7 +84,7 @@ int32_t ingot_wasi_path_filestat_get(ingot_instance *instance, int32_t fd, int32
     if (!out)
         return WASI_EFAULT;
     wasi_place place;
-    wasi_errno error = ingot_path_resolve(instance, (guest_path){fd, path, path_size},
+    wasi_errno error = ingot_path_resolve(instance, path_at(fd, path, path_size),
                                           WASI_RIGHT_PATH_STAT, mode_of(lookup), &place);
     if (error)
         return error;
@@ -102,7 +102,7 @@ int32_t ingot_wasi_path_filestat_set_times(ingot_instance *instance, int32_t fd,
     wasi_place place;
     wasi_errno error = ingot_make_times(accessed, modified, which, &times);
     if (!error)
-        error = ingot_path_resolve(instance, (guest_path){fd, path, path_size},
+        error = ingot_path_resolve(instance, path_at(fd, path, path_size),
                                    WASI_RIGHT_PATH_SET_TIMES, mode_of(lookup), &place);
     if (error)
         return error;
@@ -114,8 +114,8 @@ int32_t ingot_wasi_path_create_directory(ingot_instance *instance, int32_t fd, i
                                          int32_t path_size) {
     wasi_place place;
     wasi_errno error =
-        ingot_path_resolve(instance, (guest_path){fd, path, path_size},
-                           WASI_RIGHT_PATH_CREATE_DIRECTORY, RESOLVE_NEW_ENTRY, &place);
+        ingot_path_resolve(instance, path_at(fd, path, path_size), WASI_RIGHT_PATH_CREATE_DIRECTORY,
+                           RESOLVE_NEW_ENTRY, &place);
     if (error)
         return error;
     error = is_entry(&place) ? ingot_sys_make_directory(place.directory, place.name) : WASI_EEXIST;
@@ -136,33 +136,30 @@ static wasi_errno remove_entry(ingot_instance *instance, guest_path path, bool i
 
 int32_t ingot_wasi_path_remove_directory(ingot_instance *instance, int32_t fd, int32_t path,
                                          int32_t path_size) {
-    return remove_entry(instance, (guest_path){fd, path, path_size}, true);
+    return remove_entry(instance, path_at(fd, path, path_size), true);
 }
 
 int32_t ingot_wasi_path_unlink_file(ingot_instance *instance, int32_t fd, int32_t path,
                                     int32_t path_size) {
-    return remove_entry(instance, (guest_path){fd, path, path_size}, false);
+    return remove_entry(instance, path_at(fd, path, path_size), false);
 }
 
 static wasi_errno rename_entry(const wasi_place *from, const wasi_place *to) {
     if (!is_entry(from) || !is_entry(to))
         return WASI_EBUSY;
-    sys_status status;
-    if (to->ends_in_slash && !ingot_sys_stat_name(from->directory, from->name, &status) &&
-        status.type != WASI_TYPE_DIRECTORY)
-        return WASI_ENOTDIR;
-    return ingot_sys_rename(from->directory, from->name, to->directory, to->name);
+    wasi_errno error = to->ends_in_slash ? ingot_path_expect_directory(from, true) : WASI_OK;
+    return error ? error : ingot_sys_rename(from->directory, from->name, to->directory, to->name);
 }
 
 int32_t ingot_wasi_path_rename(ingot_instance *instance, int32_t fd, int32_t path,
                                int32_t path_size, int32_t new_fd, int32_t new_path,
                                int32_t new_path_size) {
     wasi_place from, to;
-    wasi_errno error = ingot_path_resolve(instance, (guest_path){fd, path, path_size},
+    wasi_errno error = ingot_path_resolve(instance, path_at(fd, path, path_size),
                                           WASI_RIGHT_PATH_RENAME_SOURCE, RESOLVE_ENTRY, &from);
     if (error)
         return error;
-    error = ingot_path_resolve(instance, (guest_path){new_fd, new_path, new_path_size},
+    error = ingot_path_resolve(instance, path_at(new_fd, new_path, new_path_size),
                                WASI_RIGHT_PATH_RENAME_TARGET, RESOLVE_NEW_ENTRY, &to);
     if (!error)
         error = ingot_path_release(&to, rename_entry(&from, &to));
@@ -182,56 +179,66 @@ int32_t ingot_wasi_path_link(ingot_instance *instance, int32_t fd, int32_t looku
                              int32_t path_size, int32_t new_fd, int32_t new_path,
                              int32_t new_path_size) {
     wasi_place from, to;
-    wasi_errno error = ingot_path_resolve(instance, (guest_path){fd, path, path_size},
+    wasi_errno error = ingot_path_resolve(instance, path_at(fd, path, path_size),
                                           WASI_RIGHT_PATH_LINK_SOURCE, mode_of(lookup), &from);
     if (error)
         return error;
-    error = ingot_path_resolve(instance, (guest_path){new_fd, new_path, new_path_size},
+    error = ingot_path_resolve(instance, path_at(new_fd, new_path, new_path_size),
                                WASI_RIGHT_PATH_LINK_TARGET, RESOLVE_ENTRY, &to);
     if (!error)
         error = ingot_path_release(&to, link_entry(&from, &to));
     return ingot_path_release(&from, error);
 }
 
-int32_t ingot_wasi_path_symlink(ingot_instance *instance, int32_t target, int32_t target_size,
-                                int32_t fd, int32_t path, int32_t path_size) {
-    char text[WASI_PATH_CAPACITY];
-    wasi_errno error = ingot_path_copy(instance, target, target_size, text);
-    if (error)
-        return error;
-    if (text[0] == '/' || text[0] == '\0')
-        return text[0] ? WASI_ENOTCAPABLE : WASI_ENOENT;
-    const guest_path link = {fd, path, path_size};
+/* Windows has to be told which kind a new link is. */
+static bool leads_to_directory(ingot_instance *instance, guest_path link, const char *target) {
+    link.link_target = target;
     wasi_place place;
-    error = ingot_path_resolve(instance, link, WASI_RIGHT_PATH_SYMLINK, RESOLVE_ENTRY, &place);
+    return !ingot_path_resolve(instance, link, WASI_RIGHT_PATH_SYMLINK, RESOLVE_FOLLOW, &place) &&
+           !ingot_path_release(&place, ingot_path_expect_directory(&place, true));
+}
+
+static wasi_errno make_symlink(ingot_instance *instance, guest_path link, const char *target) {
+    if (target[0] == '/' || target[0] == '\0')
+        return target[0] ? WASI_ENOTCAPABLE : WASI_ENOENT;
+    wasi_place place;
+    wasi_errno error =
+        ingot_path_resolve(instance, link, WASI_RIGHT_PATH_SYMLINK, RESOLVE_ENTRY, &place);
     if (error)
         return error;
     if (!is_entry(&place))
         return ingot_path_release(&place, WASI_EEXIST);
-    bool to_directory = ingot_path_targets_directory(instance, link, text);
+    bool to_directory = leads_to_directory(instance, link, target);
     return ingot_path_release(
-        &place, ingot_sys_make_symlink(place.directory, place.name, text, to_directory));
+        &place, ingot_sys_make_symlink(place.directory, place.name, target, to_directory));
+}
+
+int32_t ingot_wasi_path_symlink(ingot_instance *instance, int32_t target, int32_t target_size,
+                                int32_t fd, int32_t path, int32_t path_size) {
+    const ingot_wasi *wasi = ingot_instance_wasi(instance);
+    char *text = ingot_context_allocate(wasi, WASI_PATH_CAPACITY, 1);
+    wasi_errno error = text ? ingot_path_copy(instance, target, target_size, text) : WASI_ENOMEM;
+    if (!error)
+        error = make_symlink(instance, path_at(fd, path, path_size), text);
+    ingot_context_deallocate(wasi, text, WASI_PATH_CAPACITY, 1);
+    return error;
 }
 
 int32_t ingot_wasi_path_readlink(ingot_instance *instance, int32_t fd, int32_t path,
                                  int32_t path_size, int32_t buffer, int32_t size,
                                  int32_t size_out) {
-    uint8_t *bytes = guest_bytes(instance, buffer, (uint32_t)size);
+    char *target = (char *)guest_bytes(instance, buffer, (uint32_t)size);
     uint8_t *out = guest_bytes(instance, size_out, 4);
-    if (!bytes || !out)
+    if (!target || !out)
         return WASI_EFAULT;
     wasi_place place;
-    wasi_errno error = ingot_path_resolve(instance, (guest_path){fd, path, path_size},
+    wasi_errno error = ingot_path_resolve(instance, path_at(fd, path, path_size),
                                           WASI_RIGHT_PATH_READLINK, RESOLVE_NO_FOLLOW, &place);
     if (error)
         return error;
-    char target[WASI_PATH_CAPACITY];
-    size_t used;
-    error = ingot_sys_read_symlink(place.directory, place.name, target, sizeof target, &used);
-    if (!error) {
-        used = used < (uint32_t)size ? used : (uint32_t)size;
-        memcpy(bytes, target, used);
+    size_t room = (uint32_t)size < WASI_PATH_CAPACITY ? (uint32_t)size : WASI_PATH_CAPACITY, used;
+    error = ingot_sys_read_symlink(place.directory, place.name, target, room, &used);
+    if (!error)
         guest_store32(out, (uint32_t)used);
-    }
     return ingot_path_release(&place, error);
 }

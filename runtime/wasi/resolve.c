@@ -3,7 +3,8 @@
  * ".." is then reached by going down again from the root. So whatever is renamed or replaced
  * meanwhile, each directory that the walk opens was a child of one that lay beneath the root.
  *
- * A walk holds two handles at most, and its work is bounded. */
+ * A walk holds two handles at most, and its work is bounded. It lives on the heap, since a guest
+ * can call with little native stack left. */
 #include "resolve.h"
 
 #include <string.h>
@@ -17,6 +18,7 @@ typedef struct walk {
     bool stepwise; /* enter one name at a time */
     unsigned links, steps;
     char path[WASI_PATH_CAPACITY];
+    char target[WASI_PATH_CAPACITY]; /* of the link being expanded */
 } walk;
 
 /* A name, and its size with the slashes that follow it. */
@@ -62,9 +64,9 @@ static wasi_errno go_up(walk *w, component dots) {
 
 /* If `name`, a copy of `part`, is a link, puts its target in its place. */
 static wasi_errno expand_link(walk *w, component part, const char *name, bool *expanded) {
-    char target[WASI_PATH_CAPACITY];
+    char *target = w->target;
     size_t size;
-    *expanded = ingot_sys_read_symlink(w->directory, name, target, sizeof target, &size) == WASI_OK;
+    *expanded = !ingot_sys_read_symlink(w->directory, name, target, sizeof w->target, &size);
     if (!*expanded)
         return WASI_OK;
     if (++w->links > MAX_LINKS)
@@ -155,7 +157,7 @@ static wasi_errno follow_path(walk *w, resolve_mode mode, wasi_place *place) {
     return error;
 }
 
-static wasi_errno check_is_directory(const wasi_place *place, bool must_exist) {
+wasi_errno ingot_path_expect_directory(const wasi_place *place, bool must_exist) {
     sys_status status;
     wasi_errno error = ingot_sys_stat_name(place->directory, place->name, &status);
     if (error)
@@ -179,45 +181,39 @@ wasi_errno ingot_path_copy(ingot_instance *instance, int32_t address, int32_t si
     return WASI_OK;
 }
 
-/* Resolves the text in `w`, which needs nothing else set. */
-static wasi_errno resolve(ingot_instance *instance, int32_t fd, wasi_rights rights,
-                          resolve_mode mode, walk *w, wasi_place *place) {
-    wasi_errno error = ingot_fd_acquire(instance, fd, rights, &place->root);
-    if (error)
-        return error;
-    w->root = w->directory = place->root->file.handle;
-    w->done = w->links = w->steps = 0;
-    w->stale = w->stepwise = false;
-    error = follow_path(w, mode, place);
-    place->directory = w->directory;
-    if (!error && place->ends_in_slash)
-        error = check_is_directory(place, mode != RESOLVE_NEW_ENTRY);
-    return error ? ingot_path_release(place, error) : WASI_OK;
+/* Replaces the last name of the path. */
+static wasi_errno replace_last(char path[WASI_PATH_CAPACITY], const char *text) {
+    const char *slash = strrchr(path, '/');
+    size_t start = slash ? (size_t)(slash + 1 - path) : 0, size = strlen(text) + 1;
+    if (start + size > WASI_PATH_CAPACITY)
+        return WASI_ENAMETOOLONG;
+    memcpy(path + start, text, size);
+    return WASI_OK;
 }
 
 wasi_errno ingot_path_resolve(ingot_instance *instance, guest_path path, wasi_rights rights,
                               resolve_mode mode, wasi_place *place) {
-    walk w;
-    wasi_errno error = ingot_path_copy(instance, path.address, path.size, w.path);
-    return error ? error : resolve(instance, path.fd, rights, mode, &w, place);
+    wasi_errno error = ingot_fd_acquire(instance, path.fd, rights, &place->root);
+    if (error)
+        return error;
+    walk *w = ingot_context_allocate(place->root->owner, 1, sizeof *w);
+    if (!w)
+        return ingot_fd_release(place->root, WASI_ENOMEM);
+    w->root = w->directory = place->root->file.handle;
+    error = ingot_path_copy(instance, path.address, path.size, w->path);
+    if (!error && path.link_target)
+        error = replace_last(w->path, path.link_target);
+    if (!error)
+        error = follow_path(w, mode, place);
+    place->directory = w->directory;
+    ingot_context_deallocate(place->root->owner, w, 1, sizeof *w);
+    if (!error && place->ends_in_slash)
+        error = ingot_path_expect_directory(place, mode != RESOLVE_NEW_ENTRY);
+    return error ? ingot_path_release(place, error) : WASI_OK;
 }
 
 wasi_errno ingot_path_release(wasi_place *place, wasi_errno result) {
     if (place->directory != place->root->file.handle)
         ingot_sys_leave(place->directory);
     return ingot_fd_release(place->root, result);
-}
-
-bool ingot_path_targets_directory(ingot_instance *instance, guest_path path, const char *target) {
-    walk w;
-    if (ingot_path_copy(instance, path.address, path.size, w.path))
-        return false;
-    const char *slash = strrchr(w.path, '/');
-    size_t start = slash ? (size_t)(slash + 1 - w.path) : 0, size = strlen(target) + 1;
-    if (start + size > sizeof w.path)
-        return false;
-    memcpy(w.path + start, target, size);
-    wasi_place place;
-    return !resolve(instance, path.fd, WASI_RIGHT_PATH_SYMLINK, RESOLVE_FOLLOW, &w, &place) &&
-           !ingot_path_release(&place, check_is_directory(&place, true));
 }

@@ -10,7 +10,12 @@ enum { WASI_PATH_CAPACITY = 4096, WASI_NAME_CAPACITY = 768 };
 
 typedef struct guest_path {
     int32_t fd, address, size;
+    const char *link_target; /* if set, go where a link at the path would lead with this target */
 } guest_path;
+
+static inline guest_path path_at(int32_t fd, int32_t address, int32_t size) {
+    return (guest_path){fd, address, size, NULL};
+}
 
 typedef struct wasi_place {
     wasi_fd *root;
@@ -38,7 +43,6 @@ wasi_errno ingot_path_resolve(ingot_instance *instance, guest_path path, wasi_ri
 /* Returns `result`, so that a call can end with it. */
 wasi_errno ingot_path_release(wasi_place *place, wasi_errno result);
 
-/* Whether `target`, as the target of a link at `path`, now leads to a directory. */
-bool ingot_path_targets_directory(ingot_instance *instance, guest_path path, const char *target);
+wasi_errno ingot_path_expect_directory(const wasi_place *place, bool must_exist);
 
 #endif

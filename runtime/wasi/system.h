@@ -104,6 +104,13 @@ typedef struct sys_watch {
 
 #define SYS_FOREVER UINT64_MAX
 
+/* Rounded up, and as many as the system's waits take. */
+static inline int32_t sys_milliseconds(uint64_t timeout) {
+    if (timeout / WASI_MILLISECOND >= INT32_MAX)
+        return INT32_MAX;
+    return (int32_t)((timeout + WASI_MILLISECOND - 1) / WASI_MILLISECOND);
+}
+
 /* Waits until a file is ready or the time has passed; it may return sooner. */
 wasi_errno ingot_sys_poll(sys_watch *watches, size_t count, uint64_t timeout);
 
@@ -150,6 +157,13 @@ wasi_errno ingot_sys_clock(uint32_t clock, uint64_t *time);
 wasi_errno ingot_sys_clock_resolution(uint32_t clock, uint64_t *time);
 wasi_errno ingot_sys_random(uint8_t *bytes, size_t size);
 void ingot_sys_yield(void);
+
+/* The process's arguments in UTF-8, given those that main received. They last as long as it does.
+ * NULL if there is no memory. */
+char **ingot_sys_arguments(int *count, char **arguments);
+
+/* A copy of an environment variable in UTF-8, for free(); NULL if it is not set. */
+char *ingot_sys_variable(const char *name);
 
 #ifdef _WIN32
 typedef void *sys_lock; /* an SRWLOCK */

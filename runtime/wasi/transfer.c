@@ -10,11 +10,10 @@ typedef struct request {
 } request;
 
 /* Takes as many of the guest's vectors as one transfer holds; a short count tells it the rest. */
-static wasi_errno gather(ingot_instance *instance, int32_t address, uint32_t count, request *job) {
-    enum { MAX_VECTORS = 1024 }; /* IOV_MAX, in the guest's libc too */
-    if (count > MAX_VECTORS)
+static wasi_errno gather(ingot_instance *instance, int32_t address, int32_t count, request *job) {
+    if ((uint32_t)count > GUEST_MAX_VECTORS)
         return WASI_EINVAL;
-    const uint8_t *vector = guest_bytes(instance, address, (uint64_t)count * GUEST_VECTOR_SIZE);
+    const uint8_t *vector = guest_vectors(instance, address, count);
     if (!vector)
         return WASI_EFAULT;
     uint32_t room = INT32_MAX, used = 0;
@@ -114,7 +113,7 @@ static wasi_errno transfer(ingot_instance *instance, int32_t number, int32_t vec
     job->buffers = buffers;
     job->whole = job->transfer.writes || (job->whole && fd->file.type == WASI_TYPE_STREAM_SOCKET);
     uint8_t *out = guest_bytes(instance, size_out, 4);
-    error = out ? gather(instance, vectors, (uint32_t)count, job) : WASI_EFAULT;
+    error = out ? gather(instance, vectors, count, job) : WASI_EFAULT;
     if (!error)
         error = move(instance, fd, job);
     if (!error)

@@ -77,6 +77,19 @@ void ingot_wasi_free(ingot_wasi *wasi);
  * exits during instantiation. */
 int32_t ingot_wasi_exit_code(const ingot_wasi *wasi);
 
+/* An ingot_resolver that offers every call. An instance with a context needs none. One without does
+ * if its imports are bound at instantiation, as an image's are. */
+bool ingot_wasi_resolve(void *unused, const ingot_item *wanted, ingot_import *definition);
+
+/* The whole `main` of a stand-alone program: runs the module's _start with these arguments and the
+ * process's streams. Returns the guest's exit code; or reports on stderr and returns 134 for a
+ * trap, and 1 if the module cannot start. The guest gets only what these variables list, with ";"
+ * between items:
+ *   INGOT_DIRS, INGOT_READ_ONLY_DIRS    HOST or HOST::GUEST
+ *   INGOT_ENV                           NAME=VALUE, or NAME to pass on the process's value
+ * The freestanding runtime has this function too, with no arguments or variables. */
+int ingot_wasi_main(const ingot_module *module, int argc, char **argv);
+
 #ifdef __cplusplus
 }
 #endif

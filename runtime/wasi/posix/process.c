@@ -2,6 +2,8 @@
 #include "posix.h"
 
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 
 static const clockid_t clocks[] = {CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID,
@@ -31,6 +33,16 @@ wasi_errno ingot_sys_random(uint8_t *bytes, size_t size) {
 
 void ingot_sys_yield(void) {
     sched_yield();
+}
+
+char **ingot_sys_arguments(int *count, char **arguments) {
+    (void)count;
+    return arguments;
+}
+
+char *ingot_sys_variable(const char *name) {
+    const char *value = getenv(name);
+    return value ? strdup(value) : NULL;
 }
 
 void ingot_sys_lock_init(sys_lock *lock) {

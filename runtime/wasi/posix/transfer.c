@@ -118,12 +118,6 @@ wasi_errno ingot_sys_shutdown(const sys_file *file, uint32_t directions) {
     return posix_check(shutdown(posix_fd(file), modes[directions]));
 }
 
-static int to_milliseconds(uint64_t timeout) {
-    if (timeout / WASI_MILLISECOND >= INT_MAX)
-        return INT_MAX;
-    return (int)((timeout + WASI_MILLISECOND - 1) / WASI_MILLISECOND);
-}
-
 wasi_errno ingot_sys_poll(sys_watch *watches, size_t count, uint64_t timeout) {
     enum { FEW = 16 };
     struct pollfd few[FEW];
@@ -139,7 +133,7 @@ wasi_errno ingot_sys_poll(sys_watch *watches, size_t count, uint64_t timeout) {
     /* A short sleep needs a finer unit than poll() has. */
     struct timespec duration = posix_time(timeout);
     int result = used == 0 && timeout < WASI_SECOND ? nanosleep(&duration, NULL)
-                                                    : poll(polled, used, to_milliseconds(timeout));
+                                                    : poll(polled, used, sys_milliseconds(timeout));
     wasi_errno error = result < 0 && errno != EINTR ? ingot_posix_error(errno) : WASI_OK;
 
     const struct pollfd *next = polled;
