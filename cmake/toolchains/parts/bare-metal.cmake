@@ -1,6 +1,6 @@
 # GCC and picolibc; programs run on a QEMU board, and reach the console and files by semihosting.
-# The including file sets CMAKE_SYSTEM_PROCESSOR, `compiler`, `cpu_flags`, `qemu` and the board's
-# `memory_map`, as symbols of picolibc's linker script.
+# The including file sets CMAKE_SYSTEM_PROCESSOR, `triple`, `compiler`, `cpu_flags`, `qemu` and the
+# board's `memory_map`, as symbols of picolibc's linker script.
 set(CMAKE_SYSTEM_NAME Generic)
 set(CMAKE_C_COMPILER ${compiler})
 set(CMAKE_C_FLAGS_INIT "${cpu_flags} --specs=picolibc.specs -ffunction-sections -fdata-sections")
