@@ -65,6 +65,14 @@ static size_t allocation_size(const ingot_descriptor *descriptor) {
     return sizeof(ingot_private) + descriptor->instance_size + INGOT_INSTANCE_ALIGNMENT - 8;
 }
 
+#if INGOT_GUARD_PAGES
+/* Through one, a function could outlive a failed instantiation and find data that was not yet due.
+ */
+static bool imports_a_table(const ingot_descriptor *descriptor) {
+    return descriptor->table_count && ingot_table_info_at(descriptor, 0)->flags & INGOT_INDIRECT;
+}
+#endif
+
 static ingot_instance *allocate(const ingot_descriptor *descriptor, ingot_setup *setup,
                                 ingot_storage *storage) {
 #if INGOT_GUARD_PAGES
@@ -72,7 +80,8 @@ static ingot_instance *allocate(const ingot_descriptor *descriptor, ingot_setup 
         /* The instance stands in the header of memory 0's reservation. */
         const ingot_memory_info *memory = ingot_memory_info_at(descriptor, 0);
         uint8_t *base = ingot_reserve(sizeof(ingot_private) + descriptor->context_offset,
-                                      memory->minimum << memory->page_size_log2);
+                                      memory->minimum << memory->page_size_log2,
+                                      imports_a_table(descriptor) ? NULL : descriptor);
         if (!base)
             setup->facts.cause = INGOT_CAUSE_ADDRESS_SPACE;
         return base ? (ingot_instance *)(base - descriptor->context_offset) : NULL;

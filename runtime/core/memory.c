@@ -39,7 +39,7 @@ void ingot_rt_memory_new(ingot_instance *instance, const ingot_memory_info *info
     if (info->flags & INGOT_GUARDED) {
         const ingot_descriptor *descriptor = instance->descriptor;
         bool is_context = descriptor->context_offset && info == ingot_memory_info_at(descriptor, 0);
-        memory->base = is_context ? ingot_context(instance) : ingot_reserve(0, size);
+        memory->base = is_context ? ingot_context(instance) : ingot_reserve(0, size, NULL);
         if (!memory->base)
             ingot_refuse(instance, INGOT_OUT_OF_MEMORY, INGOT_CAUSE_ADDRESS_SPACE, 0);
         ingot_reservation_set_owner(memory->base, instance);
@@ -79,9 +79,8 @@ uint64_t ingot_rt_memory_grow(ingot_instance *instance, ingot_memory *memory, ui
     return old_pages;
 }
 
-void ingot_rt_data_apply(ingot_instance *instance, uint32_t first, uint32_t count) {
+void ingot_copy_data(ingot_instance *instance, uint32_t first, uint32_t count) {
     const ingot_descriptor *descriptor = instance->descriptor;
-    uint8_t *dropped = ingot_state(instance, descriptor->dropped_state);
     for (uint32_t i = first; i < first + count; i++) {
         const ingot_data_info *data = ingot_data_info_at(descriptor, i);
         const ingot_memory *memory = ingot_memory_at(instance, data->memory);
@@ -90,6 +89,18 @@ void ingot_rt_data_apply(ingot_instance *instance, uint32_t first, uint32_t coun
             ingot_rt_trap(instance, INGOT_TRAP_MEMORY_BOUNDS);
         if (data->size)
             memcpy(memory->base + data->address, INGOT_AT(const uint8_t, data->bytes), data->size);
-        dropped[i] = 1;
+        ((uint8_t *)ingot_state(instance, descriptor->dropped_state))[i] = 1;
     }
+}
+
+void ingot_rt_data_apply(ingot_instance *instance, uint32_t first, uint32_t count) {
+#if INGOT_SNAPSHOTS
+    const ingot_descriptor *descriptor = instance->descriptor;
+    if (first == 0 && descriptor->context_offset) {
+        ingot_reservation_apply_data(instance, count);
+        memset(ingot_state(instance, descriptor->dropped_state), 1, count);
+        return;
+    }
+#endif
+    ingot_copy_data(instance, first, count);
 }

@@ -33,6 +33,9 @@ static inline size_t ingot_size_now(const ingot_memory *memory) {
 /* The initial size in bytes. Refuses instantiation if that is over the instance's budget. */
 size_t ingot_initial_size(ingot_instance *instance, const ingot_memory_info *info);
 
+/* Copies active segments to their addresses, or traps at the first that is out of bounds. */
+void ingot_copy_data(ingot_instance *instance, uint32_t first, uint32_t count);
+
 /* Makes a memory that is not shared as it was when new, and keeps its storage. */
 bool ingot_memory_reset(ingot_memory *memory);
 
@@ -43,8 +46,12 @@ void ingot_share(ingot_instance *instance, const ingot_memory_info *info, ingot_
 
 /* reservation.c, where there are guard pages. A reservation is known by its memory's base. */
 
-/* Returns the base, with `header` zeroed bytes before it and `size` after it; or NULL. */
-uint8_t *ingot_reserve(size_t header, size_t size);
+/* Returns the base, with `header` zeroed bytes before it and `size` after it; or NULL. Given
+ * `data`, it may already hold the segments that the module's data hash names. */
+uint8_t *ingot_reserve(size_t header, size_t size, const ingot_descriptor *data);
+
+/* As ingot_copy_data for the first segments, into the memory that is the instance's context. */
+void ingot_reservation_apply_data(ingot_instance *instance, uint32_t count);
 
 /* Who is to take its faults. Without an owner, the users of shared memories are asked. */
 void ingot_reservation_set_owner(uint8_t *base, ingot_instance *owner);

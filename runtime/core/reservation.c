@@ -12,6 +12,8 @@ typedef struct reservation {
     size_t header_size, header_used;
     size_t committed;
     ingot_instance *owner;
+    uint64_t key[2];     /* of the data that its users start with, or 0 */
+    size_t snapshot_end; /* not 0 while that data is mapped */
 } reservation;
 
 enum { SLOT_COUNT = 1 << 16, POOL_SIZE = 32 };
@@ -43,11 +45,16 @@ static void release(reservation *held) {
     ingot_platform_release(held, held->header_size + INGOT_GUARDED_SPAN);
 }
 
-/* With a `header_size` of 0, any will do. */
-static reservation *take_from_pool(size_t header_size) {
+static bool is_like(const reservation *held, const reservation *wanted) {
+    return held->header_size == wanted->header_size && held->key[0] == wanted->key[0] &&
+           held->key[1] == wanted->key[1];
+}
+
+/* Without `wanted`, any will do. */
+static reservation *take_from_pool(const reservation *wanted) {
     ingot_platform_lock();
     reservation **link = &pool.first;
-    while (*link && header_size && (*link)->header_size != header_size)
+    while (*link && wanted && !is_like(*link, wanted))
         link = &(*link)->next;
     reservation *taken = *link;
     if (taken) {
@@ -58,11 +65,12 @@ static reservation *take_from_pool(size_t header_size) {
     return taken;
 }
 
-static reservation *make(size_t header_size) {
+static reservation *make(const reservation *wanted) {
+    size_t header_size = wanted->header_size;
     size_t size = header_size + INGOT_GUARDED_SPAN;
     reservation *made;
     while (!(made = ingot_platform_reserve(size))) {
-        reservation *spare = take_from_pool(0);
+        reservation *spare = take_from_pool(NULL);
         if (!spare)
             return NULL;
         release(spare);
@@ -72,7 +80,7 @@ static reservation *make(size_t header_size) {
         ingot_platform_release(made, size);
         return NULL;
     }
-    made->header_size = header_size;
+    *made = *wanted;
     INGOT_STORE(slot_of(base)->reservation, made);
     __atomic_store_n(&slot_of(base)->base, (uintptr_t)base, __ATOMIC_RELEASE);
     return made;
@@ -88,15 +96,24 @@ static bool set_committed(reservation *held, size_t size) {
     return true;
 }
 
-uint8_t *ingot_reserve(size_t header, size_t size) {
+static bool renew(reservation *held, size_t size) {
+    held->snapshot_end = 0;
+    return set_committed(held, 0) && set_committed(held, size);
+}
+
+uint8_t *ingot_reserve(size_t header, size_t size, const ingot_descriptor *data) {
     size_t page = ingot_platform_page_size();
-    size_t header_size = (sizeof(reservation) + header + page - 1) & ~(page - 1);
-    reservation *held = take_from_pool(header_size);
+    reservation wanted = {.header_size = (sizeof wanted + header + page - 1) & ~(page - 1)};
+    if (data) {
+        wanted.key[0] = data->data_hash_low;
+        wanted.key[1] = data->data_hash_high;
+    }
+    reservation *held = take_from_pool(&wanted);
     if (!held)
-        held = make(header_size);
+        held = make(&wanted);
     if (!held)
         return NULL;
-    if (!set_committed(held, size)) {
+    if (!(size < held->snapshot_end ? renew(held, size) : set_committed(held, size))) {
         release(held);
         return NULL;
     }
@@ -127,9 +144,54 @@ bool ingot_reservation_grow(uint8_t *base, size_t size) {
 }
 
 bool ingot_reservation_wipe(uint8_t *base, size_t size) {
-    return set_committed(reservation_of(base), size) &&
-           (!size || ingot_platform_discard(base, size));
+    reservation *held = reservation_of(base);
+    return (set_committed(held, size) && (!size || ingot_platform_discard(base, size))) ||
+           renew(held, size);
 }
+
+#if INGOT_SNAPSHOTS
+
+/* Less data than this is copied faster than it is mapped. */
+enum { LEAST_SNAPSHOT = 16384, MOST_GAPS = 1 << 20 };
+
+/* The pages that hold the segments; none if those are few, sparse or out of bounds. */
+static size_t find_span(const ingot_descriptor *descriptor, uint32_t count, size_t memory_size,
+                        size_t *start) {
+    size_t end = 0;
+    size_t bytes = 0;
+    *start = SIZE_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        const ingot_data_info *data = ingot_data_info_at(descriptor, i);
+        *start = data->address < *start ? data->address : *start;
+        end = (size_t)data->address + data->size > end ? (size_t)data->address + data->size : end;
+        bytes += data->size;
+    }
+    if (bytes < LEAST_SNAPSHOT || end > memory_size || end - *start > (2 * bytes) + MOST_GAPS)
+        return 0;
+    size_t page = ingot_platform_page_size();
+    *start &= ~(page - 1);
+    return ((end + page - 1) & ~(page - 1)) - *start;
+}
+
+void ingot_reservation_apply_data(ingot_instance *instance, uint32_t count) {
+    uint8_t *base = ingot_context(instance);
+    reservation *held = reservation_of(base);
+    if (held->snapshot_end)
+        return;
+    size_t start;
+    size_t size = find_span(instance->descriptor, count, held->committed, &start);
+    ingot_snapshot_key key = {held->key[0], held->key[1]};
+    bool is_worth_it = size && (key.low || key.high);
+    if (is_worth_it && ingot_platform_map_snapshot(key, base + start, size)) {
+        held->snapshot_end = start + size;
+        return;
+    }
+    ingot_copy_data(instance, 0, count);
+    if (is_worth_it)
+        ingot_platform_offer_snapshot(key, base + start, size);
+}
+
+#endif
 
 /* The reservation that has waited longest makes room, so that the pool follows what is in use. */
 static reservation *add_to_pool(reservation *held) {

@@ -60,7 +60,7 @@ void ingot_share(ingot_instance *instance, const ingot_memory_info *info, ingot_
 static void allocate(ingot_instance *instance, ingot_memory *memory) {
 #if INGOT_GUARD_PAGES
     if (ingot_is_guarded(memory->info)) {
-        memory->base = ingot_reserve(0, memory->size);
+        memory->base = ingot_reserve(0, memory->size, NULL);
         if (!memory->base)
             ingot_refuse(instance, INGOT_OUT_OF_MEMORY, INGOT_CAUSE_ADDRESS_SPACE, 0);
         return;

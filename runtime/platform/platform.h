@@ -17,6 +17,12 @@
 #define INGOT_GUARD_PAGES 0
 #endif
 
+#if INGOT_GUARD_PAGES && defined(__linux__)
+#define INGOT_SNAPSHOTS 1
+#else
+#define INGOT_SNAPSHOTS 0
+#endif
+
 /* Every platform */
 
 /* The default allocator, as in ingot_allocator, except that new bytes are zero. It also holds
@@ -78,7 +84,7 @@ bool ingot_platform_decommit(void *start, size_t size);
 /* Makes committed pages read as they first did: as zero, or as their snapshot. */
 bool ingot_platform_discard(void *start, size_t size);
 
-/* Installs the fault handler, once however often it is called. The handler passes each memory
+/* Installs the fault handler, unless it is in place. The handler passes each memory
  * fault to ingot_fault_owner. Given an instance, it resumes the thread in ingot_fault_trap; given
  * NULL, it leaves the fault to whoever handled faults before. */
 bool ingot_platform_catch_faults(void);
@@ -86,6 +92,22 @@ bool ingot_platform_catch_faults(void);
 /* The core defines these two. */
 ingot_instance *ingot_fault_owner(uintptr_t pc, uintptr_t sp, uintptr_t address);
 _Noreturn void ingot_fault_trap(ingot_instance *instance);
+
+#endif
+
+#if INGOT_SNAPSHOTS
+
+/* Two words that name what a range of pages holds. */
+typedef struct ingot_snapshot_key {
+    uint64_t low, high;
+} ingot_snapshot_key;
+
+/* Offers the pages as the snapshot of that name. One that is offered twice is kept, for a time. */
+void ingot_platform_offer_snapshot(ingot_snapshot_key key, const void *start, size_t size);
+
+/* Maps a kept snapshot, copy-on-write, over committed pages that are zero. If it returns false
+ * they are still so. */
+bool ingot_platform_map_snapshot(ingot_snapshot_key key, void *start, size_t size);
 
 #endif
 

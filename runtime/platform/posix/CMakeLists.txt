@@ -1,5 +1,5 @@
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
-target_sources(ingot_runtime PRIVATE fault.c pages.c threads.c)
+target_sources(ingot_runtime PRIVATE fault.c pages.c snapshot.c threads.c)
 target_compile_definitions(ingot_runtime PRIVATE _GNU_SOURCE)
 target_link_libraries(ingot_runtime PUBLIC ${CMAKE_THREAD_LIBS_INIT})

@@ -1,6 +1,10 @@
 /* The fault handler on POSIX systems. It does not jump out: it points the thread at
  * ingot_fault_trap and returns, so the kernel restores the signal mask and stack, whoever's handler
- * called this one. */
+ * called this one.
+ *
+ * A host may install a handler of its own later, and that may or may not chain. So each
+ * instantiation puts this one back in front. Every such layer has its own entry point, which knows
+ * whom to pass a fault to, so no chain can become a loop. */
 #include "platform/platform.h"
 
 #if INGOT_GUARD_PAGES
@@ -34,9 +38,21 @@ typedef uintptr_t __attribute__((may_alias)) word;
 /* Beyond any red zone, and enough for the save area that a callee may expect above its frame. */
 enum { STACK_GAP = 512 };
 
-static const int signals[] = {SIGSEGV, SIGBUS};
-static struct sigaction previous[2];
-static bool is_installed;
+enum { LAYERS = 4 };
+
+/* Only macOS reports a fault on a protected page as a bus error. */
+static const int signals[] = {
+    SIGSEGV,
+#ifdef __APPLE__
+    SIGBUS,
+#endif
+};
+enum { SIGNAL_COUNT = sizeof signals / sizeof *signals };
+
+static struct chain {
+    struct sigaction previous[LAYERS];
+    size_t layers; /* under the lock */
+} chains[SIGNAL_COUNT];
 
 static bool claim(const siginfo_t *info, ucontext_t *context) {
     void *registers[] = {REGISTERS(context->uc_mcontext)};
@@ -57,8 +73,7 @@ static bool claim(const siginfo_t *info, ucontext_t *context) {
 }
 
 /* Does what the kernel would have done with the earlier action. */
-static void pass_on(int number, siginfo_t *info, void *context) {
-    struct sigaction *kept = &previous[number == signals[1]];
+static void pass_on(struct sigaction *kept, int number, siginfo_t *info, void *context) {
     struct sigaction action = *kept;
     bool is_fault = info->si_code > 0;
     if (action.sa_handler == SIG_IGN && !is_fault)
@@ -82,27 +97,68 @@ static void pass_on(int number, siginfo_t *info, void *context) {
         action.sa_handler(number);
 }
 
-static void handle(int number, siginfo_t *info, void *context) {
+static void handle(size_t layer, int number, siginfo_t *info, void *context) {
     int saved_errno = errno;
     if (info->si_code <= 0 || !claim(info, context))
-        pass_on(number, info, context);
+        pass_on(&chains[number == SIGSEGV ? 0 : SIGNAL_COUNT - 1].previous[layer], number, info,
+                context);
     errno = saved_errno;
 }
 
-static void install(void) {
-    struct sigaction action = {.sa_sigaction = handle,
+#define DEFINE_ENTRY(layer)                                                 \
+    static void entry_##layer(int number, siginfo_t *info, void *context) { \
+        handle(layer, number, info, context);                               \
+    }
+DEFINE_ENTRY(0)
+DEFINE_ENTRY(1)
+DEFINE_ENTRY(2)
+DEFINE_ENTRY(3)
+static void (*const entries[LAYERS])(int, siginfo_t *, void *) = {entry_0, entry_1, entry_2,
+                                                                  entry_3};
+
+static size_t layer_of(const struct sigaction *action) {
+    size_t layer = 0;
+    while (layer < LAYERS && action->sa_sigaction != entries[layer])
+        layer++;
+    return layer;
+}
+
+/* A host that saves and restores a handler with signal() loses its flags. */
+static bool is_in_front(int number, struct sigaction *present) {
+    return sigaction(number, NULL, present) == 0 && layer_of(present) < LAYERS &&
+           present->sa_flags & SA_SIGINFO;
+}
+
+static bool install(int number, struct chain *chain) {
+    struct sigaction present = {0};
+    if (is_in_front(number, &present))
+        return true;
+    size_t layer = layer_of(&present);
+    if (layer == LAYERS) {
+        layer = 0;
+        while (layer < chain->layers && chain->previous[layer].sa_handler != present.sa_handler)
+            layer++;
+        if (layer == LAYERS)
+            return true; /* the host's handler stays in front, and must chain */
+        chain->previous[layer] = present;
+        chain->layers += layer == chain->layers;
+    }
+    struct sigaction action = {.sa_sigaction = entries[layer],
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     sigemptyset(&action.sa_mask);
-    is_installed = true;
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        if (sigaction(signals[i], NULL, &previous[i]) != 0 ||
-            sigaction(signals[i], &action, NULL) != 0)
-            is_installed = false;
+    return sigaction(number, &action, NULL) == 0;
 }
 
 bool ingot_platform_catch_faults(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install);
+    bool is_installed = true;
+    for (size_t i = 0; i < SIGNAL_COUNT; i++) {
+        struct sigaction present;
+        if (is_in_front(signals[i], &present))
+            continue;
+        ingot_platform_lock();
+        is_installed &= install(signals[i], &chains[i]);
+        ingot_platform_unlock();
+    }
     return is_installed;
 }
 

@@ -63,10 +63,10 @@ bool ingot_platform_decommit(void *start, size_t size) {
 /* Only Linux promises that this advice empties the pages. */
 bool ingot_platform_discard(void *start, size_t size) {
 #ifdef __linux__
-    if (madvise(start, size, MADV_DONTNEED) == 0)
-        return true;
-#endif
+    return madvise(start, size, MADV_DONTNEED) == 0;
+#else
     return map(start, size, PROT_READ | PROT_WRITE) != NULL;
+#endif
 }
 
 #endif
