@@ -95,7 +95,11 @@ static INGOT_NOINLINE ON_REAL_STACK ingot_status run(ingot_instance *instance, i
         }
         run_tail_calls(instance, values);
     }
-    return leave(&activation);
+    ingot_status status = leave(&activation);
+    ingot_extension *extension = ingot_private_of(instance)->extension;
+    if (INGOT_HOSTED && status != INGOT_OK && extension && extension->failed)
+        return extension->failed(extension, instance, status);
+    return status;
 }
 
 void ingot_set_window(ingot_group *group, const ingot_window *window) {

@@ -13,6 +13,7 @@
     X(FLOAT_ABI,                                                                                 \
       "the module has the %a ABI and this runtime has %A; recompile it for this target")         \
     X(FLOAT_MODE, "this thread must round to nearest and not flush to zero")                     \
+    X(NO_FUEL, "the module does not count fuel; recompile it with --fuel")                       \
     X(CPU_FEATURE, "this CPU lacks %s; recompile the module for it")                             \
     X(NO_GUARD_PAGES, "this runtime has no guard pages; recompile with --bounds check")          \
     X(ADDRESS_SPACE, "cannot reserve 4 GiB of address space for a memory; raise ulimit -v, "     \

@@ -159,6 +159,8 @@ static ingot_status make(const ingot_module *module, ingot_setup *setup, ingot_i
     uint32_t misfit = find_misfit(descriptor, &setup->facts);
     if (!misfit && descriptor->flags & INGOT_USES_FLOATS && !has_default_float_mode())
         misfit = INGOT_CAUSE_FLOAT_MODE;
+    if (!misfit && setup->options->fuel && !(descriptor->flags & INGOT_METERS_FUEL))
+        misfit = INGOT_CAUSE_NO_FUEL;
     if (misfit) {
         setup->facts.cause = misfit;
         return INGOT_INCOMPATIBLE;

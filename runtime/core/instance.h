@@ -242,8 +242,8 @@ _Noreturn void ingot_refuse(ingot_instance *instance, ingot_status status, uint3
 
 /* Makes an instance of the parent's module for another thread, in a group of its own. It has the
  * parent's host functions and shared memories; any other import is refused. Of the options, those
- * for imports are ignored, and the allocator, user data and limits default to the parent's. The
- * start function runs, and _initialize does not. */
+ * for imports are ignored, and the allocator, user data and limits default to the parent's. It
+ * takes an eighth of the parent's fuel. The start function runs, and _initialize does not. */
 ingot_status ingot_instance_spawn(ingot_instance *parent, const ingot_options *options,
                                   ingot_instance **instance, ingot_error *error);
 

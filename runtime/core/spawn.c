@@ -12,8 +12,12 @@ ingot_status ingot_instance_spawn(ingot_instance *parent, const ingot_options *o
     INHERIT(max_heap, record->max_heap);
     INHERIT(max_stack, group->max_stack);
     INHERIT(host_stack, group->host_stack);
-    INHERIT(fuel, ingot_fuel(parent) ? ingot_fuel(parent) : 1);
 #undef INHERIT
+    if (!own.fuel && parent->descriptor->flags & INGOT_METERS_FUEL) {
+        /* Taken from the parent, or threads would multiply it. */
+        own.fuel = (ingot_fuel(parent) / 8) + 1;
+        group->fuel_holder->fuel -= (int64_t)own.fuel;
+    }
     if (!own.allocator.resize)
         own.allocator = record->storage.allocator;
     if (!own.max_table_elements) {

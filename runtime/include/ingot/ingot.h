@@ -112,6 +112,8 @@ typedef struct ingot_extension {
     void (*detach)(struct ingot_extension *, ingot_instance *);
     /* From any thread, under the runtime's lock, once ingot_interrupted is true. */
     void (*interrupt)(struct ingot_extension *, ingot_instance *);
+    /* On hosted targets, when a call is about to fail. Returns the status that it fails with. */
+    ingot_status (*failed)(struct ingot_extension *, ingot_instance *, ingot_status);
 } ingot_extension;
 
 /* Instances */
