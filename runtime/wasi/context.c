@@ -205,7 +205,7 @@ ingot_status ingot_wasi_new(const ingot_wasi_options *options, ingot_wasi **resu
     ingot_wasi *wasi = allocate(&options->allocator, 1, sizeof *wasi);
     if (!wasi)
         return out_of_memory(error);
-    wasi->extension.resolve = ingot_wasi_resolve;
+    wasi->extension = ingot_crew_extension;
     wasi->allocator = options->allocator;
     wasi->max_open_files = or_default(options->max_open_files, INGOT_WASI_DEFAULT_MAX_OPEN_FILES);
     wasi->max_threads = or_default(options->max_threads, INGOT_WASI_DEFAULT_MAX_THREADS);
@@ -237,8 +237,4 @@ void ingot_wasi_free(ingot_wasi *wasi) {
     ingot_context_deallocate(wasi, wasi->directory_names.bytes, wasi->directory_names.size, 1);
     ingot_sys_lock_destroy(&wasi->lock);
     ingot_context_deallocate(wasi, wasi, 1, sizeof *wasi);
-}
-
-int32_t ingot_wasi_exit_code(const ingot_wasi *wasi) {
-    return wasi->exit_code;
 }

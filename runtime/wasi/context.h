@@ -32,13 +32,28 @@ typedef struct wasi_strings {
     uint32_t size, count;
 } wasi_strings;
 
+typedef struct wasi_thread wasi_thread;
+
+/* An instance that can spawn threads, and those threads; see threads.c. */
+typedef struct wasi_crew {
+    ingot_instance *_Atomic leader;
+    _Atomic bool lacks_memory;
+    ingot_extern memory; /* if the context made it */
+    wasi_thread *threads;
+    uint32_t running;
+    int32_t last_id;
+    uint64_t spare_fuel;
+    ingot_status cause; /* why they are being stopped, or INGOT_OK */
+    int32_t exit_code;
+} wasi_crew;
+
 struct ingot_wasi {
     ingot_extension extension;
     ingot_allocator allocator;
     wasi_strings arguments, environment, directory_names;
     ingot_wasi_stream streams[3];
     uint32_t max_open_files, max_threads;
-    _Atomic int32_t exit_code;
+    wasi_crew crew;
 
     sys_lock lock; /* for what follows; never held across a call that can wait */
     wasi_fd **table;
@@ -106,5 +121,9 @@ wasi_errno ingot_wait_check_interrupt(ingot_instance *instance);
 
 /* Returns when a transfer is worth trying again. */
 wasi_errno ingot_wait_for_file(ingot_instance *instance, const sys_file *file, bool writes);
+
+/* threads.c */
+
+extern const ingot_extension ingot_crew_extension;
 
 #endif

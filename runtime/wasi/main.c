@@ -94,7 +94,7 @@ static int run(const ingot_module *module, const ingot_wasi_options *options, in
     if (status == INGOT_OK) {
         code = command_run(instance, problem);
     } else if (status == INGOT_EXIT) {
-        code = ingot_wasi_exit_code(wasi);
+        code = error->exit_code;
     } else {
         *problem = error->message;
         code = command_code_of_failure(status);

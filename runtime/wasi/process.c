@@ -92,9 +92,6 @@ int32_t ingot_wasi_sched_yield(ingot_instance *instance) {
 }
 
 void ingot_wasi_proc_exit(ingot_instance *instance, int32_t code) {
-    ingot_wasi *wasi = ingot_instance_wasi(instance);
-    if (wasi)
-        wasi->exit_code = code;
     ingot_exit(instance, code);
 }
 

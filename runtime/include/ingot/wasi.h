@@ -66,16 +66,13 @@ typedef struct ingot_wasi_options {
 typedef struct ingot_wasi ingot_wasi;
 
 /* Makes a context from a copy of `options`, which may be NULL, and opens its directories. On
- * failure *wasi is NULL, and `error`, unless NULL, says why. */
+ * failure *wasi is NULL, and `error`, unless NULL, says why. Instances that share a context share
+ * its descriptors, and only one of them at a time may be of a module that spawns threads. */
 ingot_status ingot_wasi_new(const ingot_wasi_options *options, ingot_wasi **wasi,
                             ingot_error *error);
 
 /* Closes all that the guest left open. Free the context's instances first. NULL is allowed. */
 void ingot_wasi_free(ingot_wasi *wasi);
-
-/* What the guest passed to proc_exit, or 0. Unlike ingot_exit_code, it outlasts an instance that
- * exits during instantiation. */
-int32_t ingot_wasi_exit_code(const ingot_wasi *wasi);
 
 /* An ingot_resolver that offers every call. An instance with a context needs none. One without does
  * if its imports are bound at instantiation, as an image's are. */

@@ -15,6 +15,8 @@ int ingot_wasi_main(const ingot_module *module, int argc, char **argv) {
     int code;
     if (ingot_instance_new(module, NULL, &instance, &error) == INGOT_OK) {
         code = command_run(instance, &problem);
+    } else if (error.status == INGOT_EXIT) {
+        code = error.exit_code;
     } else {
         problem = error.message;
         code = command_code_of_failure(error.status);
