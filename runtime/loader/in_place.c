@@ -1,0 +1,22 @@
+/* Images that call only the core. This file names no other builtin, so firmware links none. */
+#include "loader/loader.h"
+
+/* The header's flag should have kept out any image that gets here. */
+static void unavailable(ingot_instance *instance) {
+    ingot_rt_trap(instance, INGOT_INCOMPATIBLE);
+}
+
+#define NOTHING(kind, type)
+#define CORE_INDEX(name, result, parameters) CORE_##name,
+enum { INGOT_CORE_BUILTINS(CORE_INDEX, NOTHING) CORE_COUNT };
+
+/* A constant condition drops the reference to the builtin even when nothing is optimised. */
+#define ADDRESS(name, result, parameters)                                     \
+    (int)INGOT_BUILTIN_##name < (int)CORE_COUNT ? (ingot_code)ingot_rt_##name \
+                                                : (ingot_code)unavailable,
+static const ingot_code core_builtins[] = {INGOT_BUILTINS(ADDRESS, NOTHING)};
+
+ingot_status ingot_image_in_place(const void *bytes, size_t room, ingot_image *image,
+                                  ingot_error *error) {
+    return ingot_loader_accept(bytes, room, core_builtins, 0, image, error);
+}
