@@ -22,7 +22,7 @@ endif()
 
 add_subdirectory(runtime)
 add_subdirectory(toolchain)
-if(EXISTS "${PROJECT_SOURCE_DIR}/bin/CMakeLists.txt")
+if(TARGET ingot_output)
   add_subdirectory(bin)
   add_executable(Ingot::ingot ALIAS ingot)
 endif()

@@ -1,8 +1,11 @@
 include(llvm.cmake)
 
 # In the order in which data flows.
-foreach(part support wasm analysis target lower codegen output)
+foreach(part support wasm analysis target lower codegen)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
     add_subdirectory(${part})
   endif()
 endforeach()
+if(TARGET ingot_codegen)
+  add_subdirectory(output)
+endif()

@@ -41,7 +41,8 @@ function(ingot_add_llvm_shim library source)
   set(path "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
   add_custom_command(OUTPUT "${source}.o"
     COMMAND "${INGOT_CLANG}" -std=c++17 -O1 -fPIC -fno-exceptions -fno-rtti -DNDEBUG
-      -isystem "${llvm_include}" "-I${CMAKE_CURRENT_FUNCTION_LIST_DIR}"
+      -isystem "$<TARGET_PROPERTY:ingot_llvm,INTERFACE_INCLUDE_DIRECTORIES>"
+      "-I${CMAKE_CURRENT_FUNCTION_LIST_DIR}"
       -MD -MF "${source}.d" -c "${path}" -o "${CMAKE_CURRENT_BINARY_DIR}/${source}.o"
     DEPENDS "${path}" DEPFILE "${source}.d" COMMENT "Building ${source}" VERBATIM)
   target_sources(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${source}.o")

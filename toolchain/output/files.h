@@ -7,6 +7,9 @@
 
 #include <sys/types.h>
 
+/* How the name of every temporary file and folder starts. */
+#define TEMPORARY_PREFIX ".ingot-"
+
 /* Appends the whole file, which may be a pipe; "-" is the standard input. */
 MUST_USE bool file_read(const char *path, size_t limit, text *contents, diagnostic *error);
 

@@ -1,0 +1,173 @@
+/* ingot run */
+#include "build.h"
+#include "commands.h"
+#include "guest.h"
+#include "image_cache.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    KEY_INVOKE = SETTINGS_NEXT_KEY,
+    KEY_DIR,
+    KEY_READ_ONLY_DIR,
+    KEY_ENV,
+    KEY_TIMEOUT,
+    KEY_FUEL,
+    KEY_MAX_MEMORY,
+    KEY_NO_CACHE
+};
+
+static const cli_option guest_options[] = {
+    {KEY_INVOKE, "invoke", "NAME", "call this export with ARGS, and print its results"},
+    {KEY_DIR, "dir", "HOST[::GUEST]", "let the guest read and write in a folder"},
+    {KEY_READ_ONLY_DIR, "read-only-dir", "HOST[::GUEST]", "let it only read there"},
+    {KEY_ENV, "env", "NAME[=VALUE]", "set a variable, or pass on this process's"},
+    {0}};
+
+static const cli_option limit_options[] = {
+    {KEY_TIMEOUT, "timeout", "SECONDS", "trap after this long"},
+    {KEY_FUEL, "fuel", "N", "trap after about this many instructions"},
+    {KEY_MAX_MEMORY, "max-memory", "SIZE", "the most memory that the guest may have, such as 64M"},
+    {0}};
+
+static const cli_option cache_options[] = {
+    {KEY_NO_CACHE, "no-cache", NULL, "neither read nor write the cache (~/.cache/ingot)"}, {0}};
+
+static const cli_syntax syntax = {
+    .usage = "run [OPTIONS] MODULE.wasm|IMAGE.aot [ARGS...]",
+    .description =
+        "Compiles a module for this CPU and runs it, or runs an image. The guest has the\n"
+        "standard streams, and only the folders and variables that it is given.\n"
+        "Options stand before the file; all that follows it belongs to the guest.\n\n"
+        "The exit status is the guest's own, or 134 if it traps.",
+    .groups = (const cli_group[]){{"Guest", guest_options},
+                                  {"Limits", limit_options},
+                                  {"Code (for a module)", settings_code_options},
+                                  {NULL, cache_options},
+                                  {0}},
+    .examples = "  ingot run --dir . grep.wasm -n needle notes.txt\n"
+                "  ingot run --invoke add calc.wasm 2 3\n"
+                "  ingot run --timeout 5 --max-memory 64M --read-only-dir data::/data job.wasm\n",
+    .options_first = true};
+
+typedef struct run_request {
+    settings settings;
+    guest_request guest;
+    bool no_cache;
+} run_request;
+
+static void add_directory(run_request *request, const char *value, bool read_only) {
+    const char *separator = strstr(value, "::");
+    size_t length = separator ? (size_t)(separator - value) : strlen(value);
+    if (!length || (separator && !separator[2]))
+        report_usage("'%s' names no folder; use HOST or HOST::GUEST", value);
+    char *host = memcpy(ARENA_NEW(&request->settings.storage, char, length + 1), value, length);
+    VECTOR_PUSH(request->guest.directories,
+                (ingot_wasi_directory){host, separator ? separator + 2 : NULL, read_only});
+}
+
+/* A variable that is given twice has its last value. */
+static void add_variable(guest_request *guest, const char *value) {
+    size_t length = strcspn(value, "=");
+    if (!length)
+        report_usage("--env cannot be '%s'; use NAME=VALUE or NAME", value);
+    const char *assignment = value[length] ? value : NULL;
+    for (char **own = environ; !assignment && *own; own++)
+        if (strncmp(*own, value, length) == 0 && (*own)[length] == '=')
+            assignment = *own;
+    if (!assignment)
+        return;
+    VECTOR_EACH (earlier, guest->environment) {
+        if (strncmp(*earlier, assignment, length + 1) == 0) {
+            *earlier = assignment;
+            return;
+        }
+    }
+    VECTOR_PUSH(guest->environment, assignment);
+}
+
+static void apply_option(void *data, int key, const char *value) {
+    run_request *request = data;
+    guest_request *guest = &request->guest;
+    switch (key) {
+    case KEY_INVOKE: guest->function = value; break;
+    case KEY_DIR:
+    case KEY_READ_ONLY_DIR: add_directory(request, value, key == KEY_READ_ONLY_DIR); break;
+    case KEY_ENV: add_variable(guest, value); break;
+    case KEY_TIMEOUT: guest->timeout = cli_duration(value); break;
+    case KEY_FUEL: guest->fuel = cli_number(value, 1, INT64_MAX); break;
+    case KEY_MAX_MEMORY: guest->max_memory = cli_size(value); break;
+    case KEY_NO_CACHE: request->no_cache = true; break;
+    default: settings_apply(&request->settings, key, value);
+    }
+}
+
+static bool compile_image(input *file, const settings *chosen, const image_cache *cache,
+                          ingot_image *image, diagnostic *error) {
+    text bytes = {0};
+    ingot_error refusal;
+    bool loaded = input_validate(file, error) &&
+                  build_output(file, chosen, OUTPUT_IMAGE, &bytes, NULL, error) &&
+                  (ingot_image_load(bytes.items, bytes.count, image, &refusal) == INGOT_OK ||
+                   fail(error, "%s: %s", file->path, refusal.message));
+    if (loaded)
+        image_cache_store(cache, &bytes);
+    text_free(&bytes);
+    return loaded;
+}
+
+static bool load_module(run_request *request, const char *path, ingot_image *image,
+                        diagnostic *error) {
+    settings *chosen = &request->settings;
+    if (!chosen->request.cpu)
+        chosen->request.cpu = "native";
+    chosen->options.interruptible = request->guest.timeout != 0;
+    chosen->options.fuel = request->guest.fuel != 0;
+    if (request->no_cache)
+        chosen->options.cache_dir = NULL;
+    settings_resolve(chosen, path);
+
+    input file = {0};
+    image_cache cache = {0};
+    diagnostic trouble = {0};
+    bool loaded = input_read(&file, path, error);
+    /* A user with no home is spared a warning on every run. */
+    if (loaded && !request->no_cache &&
+        !image_cache_open(&cache, &file.bytes, &chosen->options, &trouble) &&
+        chosen->options.cache_dir)
+        loaded = fail(error, "%s", trouble.message);
+    loaded = loaded && (image_cache_load(&cache, image) ||
+                        compile_image(&file, chosen, &cache, image, error));
+    image_cache_close(&cache);
+    input_free(&file);
+    return loaded;
+}
+
+static bool load_image(const char *path, ingot_image *image, diagnostic *error) {
+    ingot_error refusal;
+    return ingot_image_load_file(path, image, &refusal) == INGOT_OK ||
+           fail(error, "%s: %s", path, refusal.message);
+}
+
+int run_command(int argc, char **argv) {
+    run_request request = {.settings = SETTINGS_DEFAULT};
+    int first = cli_parse(&syntax, argc, argv, apply_option, &request);
+    if (first == argc)
+        report_usage("no module to run");
+    const char *path = argv[first];
+    request.guest.words = (const char *const *)argv + first;
+    request.guest.word_count = (size_t)(argc - first);
+
+    ingot_image image = {0};
+    diagnostic error = {0};
+    bool loaded = cli_has_extension(path, ".aot") ? load_image(path, &image, &error)
+                                                  : load_module(&request, path, &image, &error);
+    report_faults_end();
+    int status = loaded ? guest_run(ingot_image_module(&image), &request.guest) : report(&error);
+    ingot_image_unload(&image);
+    VECTOR_FREE(request.guest.directories);
+    VECTOR_FREE(request.guest.environment);
+    settings_free(&request.settings);
+    return status;
+}

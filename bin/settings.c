@@ -1,0 +1,138 @@
+#include "settings.h"
+
+#include "jobs.h"
+#include "wasm/module.h"
+
+#include <string.h>
+
+enum {
+    KEY_BOUNDS = CLI_LONG_ONLY,
+    KEY_BOUNDS_CHECKS,
+    KEY_CPU,
+    KEY_FEATURES,
+    KEY_CACHE_DIR,
+    KEY_VERIFY,
+    KEY_TARGET,
+    KEY_ABI,
+    KEY_PIC,
+    KEY_NO_PIC,
+    KEY_PROTECTION,
+    KEY_NAME,
+    KEY_IMPORTS,
+    KEY_INTERRUPTIBLE,
+    KEY_FUEL,
+    KEY_MAX_MEMORY
+};
+
+/* The hidden options are wamrc's spellings. */
+const cli_option settings_code_options[] = {
+    {'O', "opt-level", "LEVEL", "0, 1, 2, 3, or s for small code (default: 2)"},
+    {'g', "debug", NULL, "keep names and line numbers for debuggers"},
+    {'j', "jobs", "N", "threads to compile on (default: the cores allowed)"},
+    {KEY_BOUNDS, "bounds", "MODE",
+     "guard: guard pages, the default on 64-bit systems\n"
+     "check: explicit compares, and no signal handler"},
+    {KEY_BOUNDS_CHECKS, "bounds-checks", "0|1", NULL},
+    {KEY_CPU, "cpu", "NAME", "a CPU, or native for this machine's"},
+    {KEY_FEATURES, "features", "+A,-B", "add or remove CPU features"},
+    {KEY_FEATURES, "cpu-features", "+A,-B", NULL},
+    {KEY_CACHE_DIR, "cache-dir", "DIR", "keep compiled code there, and reuse it"},
+    {KEY_VERIFY, "verify", NULL, "check the compiler's own IR"},
+    {0}};
+
+const cli_option settings_target_options[] = {
+    {KEY_TARGET, "target", "TRIPLE", "see `ingot targets` (default: this machine)"},
+    {KEY_ABI, "target-abi", "ABI", "Arm: soft, softfp or hard; RISC-V: ilp32, ilp32f, ilp32d"},
+    {KEY_PIC, "pic", NULL, "position-independent code, the default with an OS"},
+    {KEY_NO_PIC, "no-pic", NULL, "code for fixed addresses, the default on bare metal"},
+    {KEY_PROTECTION, "branch-protection", "KIND", "AArch64: none, standard, bti or pac-ret"},
+    {KEY_PROTECTION, "cf-protection", "KIND", "x86: none, full, branch or return"},
+    {0}};
+
+const cli_option settings_module_options[] = {
+    {KEY_NAME, "name", "PREFIX", "of the module's C names (default: the input's name)"},
+    {KEY_IMPORTS, "imports", "WHEN",
+     "link: imports are C functions, the default for objects\n"
+     "runtime: imports are bound at instantiation"},
+    {KEY_INTERRUPTIBLE, "interruptible", NULL, "let deadlines and other threads stop the guest"},
+    {KEY_FUEL, "fuel", NULL, "count the guest's work, so that it can be limited"},
+    {KEY_MAX_MEMORY, "max-memory", "SIZE", "the most that each memory may grow to, such as 256K"},
+    {0}};
+
+/* As in a C compiler, a later list adds to an earlier one. */
+static const char *joined_features(settings *chosen, const char *more) {
+    const char *earlier = chosen->request.features;
+    if (!earlier)
+        return more;
+    char *joined = ARENA_NEW(&chosen->storage, char, strlen(earlier) + strlen(more) + 2);
+    stpcpy(stpcpy(stpcpy(joined, earlier), ","), more);
+    return joined;
+}
+
+void settings_apply(settings *chosen, int key, const char *value) {
+    compile_options *options = &chosen->options;
+    target_request *request = &chosen->request;
+    switch (key) {
+    case 'O':
+        options->optimization =
+            strcmp(value, "z") == 0 ? OPTIMIZE_SIZE : (optimization)cli_choice(value, "0|1|2|3|s");
+        break;
+    case 'g': options->debug_info = true; break;
+    case 'j': options->jobs = (unsigned)cli_number(value, 1, MOST_JOBS); break;
+    case KEY_BOUNDS:
+        chosen->bounds = cli_choice(value, "guard|check") ? BOUNDS_CHECK : BOUNDS_GUARD;
+        break;
+    /* Where guard pages cannot stand in, wamrc's 0 drops the checks. Here they stay. */
+    case KEY_BOUNDS_CHECKS:
+        chosen->bounds = cli_choice(value, "0|1") ? BOUNDS_CHECK : BOUNDS_DEFAULT;
+        break;
+    case KEY_CPU: request->cpu = cli_string(value); break;
+    case KEY_FEATURES: request->features = joined_features(chosen, value); break;
+    case KEY_CACHE_DIR: options->cache_dir = cli_string(value); break;
+    case KEY_VERIFY: options->verify = true; break;
+    case KEY_TARGET: request->triple = cli_string(value); break;
+    case KEY_ABI: request->abi = cli_string(value); break;
+    case KEY_PIC: request->position_independent = SWITCH_ON; break;
+    case KEY_NO_PIC: request->position_independent = SWITCH_OFF; break;
+    case KEY_PROTECTION: request->protection = cli_string(value); break;
+    case KEY_NAME: options->name = cli_string(value); break;
+    case KEY_IMPORTS:
+        options->runtime_imports = cli_choice(value, "link|runtime");
+        chosen->imports_linked = !options->runtime_imports;
+        break;
+    case KEY_INTERRUPTIBLE: options->interruptible = true; break;
+    case KEY_FUEL: options->fuel = true; break;
+    case KEY_MAX_MEMORY: options->max_memory = cli_size(value); break;
+    default: abort();
+    }
+}
+
+void settings_resolve(settings *chosen, const char *input) {
+    compile_options *options = &chosen->options;
+    diagnostic error = {0};
+    if (!options->name)
+        options->name = output_name_from_path(input, &chosen->storage);
+    if (!output_check_name(options->name, &error) ||
+        !target_resolve(&chosen->request, &chosen->storage, &chosen->target, &error))
+        report_usage("%s", error.message);
+    options->target = &chosen->target;
+    options->guard_pages = chosen->bounds != BOUNDS_CHECK && target_can_guard(&chosen->target);
+    if (chosen->bounds == BOUNDS_GUARD && !options->guard_pages)
+        report_usage("guard pages need a 64-bit system with virtual memory, and %s is not one; use "
+                     "--bounds check",
+                     chosen->target.name);
+}
+
+compile_options settings_acquire_jobs(const settings *chosen, const wasm_module *module) {
+    enum {
+        WORTH_THREADS = 4096
+    }; /* bytes of code; for less, a build's other jobs need them more */
+    compile_options options = chosen->options;
+    if (!options.jobs)
+        options.jobs = wasm_range_size(module->code) < WORTH_THREADS ? 1 : jobs_acquire();
+    return options;
+}
+
+void settings_free(settings *chosen) {
+    arena_free(&chosen->storage);
+}

@@ -1,0 +1,111 @@
+/* Links units with lld. Their files have fixed names, as lld may record those in its output. */
+#include "output/link.h"
+
+#include "output/embedded.h"
+#include "output/files.h"
+#include "output/process.h"
+
+#include <ingot/abi/image.h>
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct link_job {
+    command_line command;
+    scratch_folder folder;
+    diagnostic *error;
+} link_job;
+
+static bool add_input(link_job *job, const char *name, const void *bytes, size_t size) {
+    const char *path = scratch_add(&job->folder, name, bytes, size, job->error);
+    COMMAND_ADD(&job->command, path);
+    return path != NULL;
+}
+
+static bool add_embedded(link_job *job, const char *name) {
+    const embedded_file *file = embedded_find(name);
+    return add_input(job, name, file->start, embedded_size(file));
+}
+
+static bool start_job(link_job *job, const compiled_module *compiled) {
+    COMMAND_ADD(&job->command, "ld.lld", "--threads=1", "--fatal-warnings", "--error-limit=3", "-o",
+                "-");
+    for (size_t i = 0; i < compiled->units.count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "unit%zu.o", i);
+        if (!add_input(job, name, compiled->units.items[i].items, compiled->units.items[i].count))
+            return false;
+    }
+    return true;
+}
+
+static bool finish_job(link_job *job, bool ready, text *out) {
+    bool linked = ready && process_run_lld(&job->command, out, job->error);
+    scratch_remove(&job->folder);
+    VECTOR_FREE(job->command);
+    return linked;
+}
+
+bool link_object(const compiled_module *compiled, text *out, diagnostic *error) {
+    link_job job = {.error = error};
+    bool ready = start_job(&job, compiled);
+    COMMAND_ADD(&job.command, "--relocatable");
+    return finish_job(&job, ready, out);
+}
+
+static void put_word(uint8_t *header, size_t at, uint32_t value) {
+    for (size_t i = 0; i < sizeof value; i++)
+        header[at + i] = (uint8_t)(value >> 8 * i);
+}
+
+/* The words that image.ld leaves at the start. */
+static uint32_t linker_word(const uint8_t *header, size_t index, const target *machine) {
+    uint32_t word = ingot_image_word(header + 4 * index);
+    return machine->big_endian ? __builtin_bswap32(word) : word;
+}
+
+static bool write_header(text *image, const target *machine, uint32_t flags, diagnostic *error) {
+    static const char padding[INGOT_IMAGE_BLOCK];
+    text_append(image, padding, (INGOT_IMAGE_SIZE_AT - image->count) % INGOT_IMAGE_BLOCK);
+    if (image->count > INT32_MAX)
+        return fail(error, "the image would be larger than the limit of 2 GiB");
+
+    uint8_t *header = (uint8_t *)image->items;
+    uint32_t descriptor = linker_word(header, 0, machine);
+    uint32_t code = linker_word(header, 1, machine);
+    uint32_t alignment = linker_word(header, 2, machine);
+    /* AArch64's adrp counts in pages, whatever the sections say. */
+    if (machine->arch == ARCH_AARCH64 && alignment < 4096)
+        alignment = 4096;
+
+    memset(header, 0, INGOT_IMAGE_HEADER_SIZE);
+    memcpy(header, INGOT_IMAGE_MAGIC, sizeof INGOT_IMAGE_MAGIC);
+    put_word(header, INGOT_IMAGE_VERSION_AT, INGOT_IMAGE_VERSION);
+    put_word(header, INGOT_IMAGE_SIZE_AT, (uint32_t)image->count);
+    put_word(header, INGOT_IMAGE_DESCRIPTOR_AT, descriptor);
+    put_word(header, INGOT_IMAGE_CODE_AT, code);
+    put_word(header, INGOT_IMAGE_ALIGNMENT_AT, alignment);
+    put_word(header, INGOT_IMAGE_FLAGS_AT, flags);
+    memcpy(header + INGOT_IMAGE_MACHINE_AT, machine->machine, strlen(machine->machine) + 1);
+    put_word(header, INGOT_IMAGE_CHECKSUM_AT, ingot_image_checksum(header, image->count));
+    return true;
+}
+
+bool link_image(const compiled_module *compiled, const compile_options *options, uint32_t flags,
+                text *out, diagnostic *error) {
+    text descriptor = {0};
+    text header_size = {0};
+    text_printf(&descriptor, "--defsym=ingot.descriptor=%s_module", options->name);
+    text_printf(&header_size, "--defsym=ingot.header_size=%d", INGOT_IMAGE_HEADER_SIZE);
+
+    link_job job = {.error = error};
+    bool ready = start_job(&job, compiled) && add_embedded(&job, options->target->library);
+    COMMAND_ADD(&job.command, descriptor.items, header_size.items, "--entry=0", "--pie",
+                "--no-dynamic-linker", "-z", "text", "-z", "norelro", "--gc-sections",
+                "--strip-all", "--oformat=binary", "--script");
+    ready = ready && add_embedded(&job, "image.ld");
+    bool linked = finish_job(&job, ready, out) && write_header(out, options->target, flags, error);
+    text_free(&descriptor);
+    text_free(&header_size);
+    return linked;
+}

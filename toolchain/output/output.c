@@ -1,0 +1,115 @@
+#include "output/output.h"
+
+#include "output/link.h"
+#include "wasm/module.h"
+
+#include <ingot/abi/image.h>
+
+#include <pthread.h>
+#include <string.h>
+#include <strings.h>
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define IDENTIFIER_CHARACTERS LETTERS "0123456789_"
+
+static code_form form_of(output_kind kind) {
+    switch (kind) {
+    case OUTPUT_LLVM_IR: return FORM_LLVM_IR;
+    case OUTPUT_LLVM_BITCODE: return FORM_LLVM_BITCODE;
+    case OUTPUT_ASSEMBLY: return FORM_ASSEMBLY;
+    default: return FORM_OBJECT;
+    }
+}
+
+static uint32_t image_flags(const wasm_module *module) {
+    const wasm_features beyond_core =
+        WASM_FEATURE_BIT(GC) | WASM_FEATURE_BIT(EXCEPTIONS) | WASM_FEATURE_BIT(THREADS);
+    return module->features & beyond_core ? INGOT_IMAGE_BEYOND_CORE : 0;
+}
+
+static bool merge_units(compiled_module *compiled, text *out, diagnostic *error) {
+    if (compiled->units.count > 1)
+        return link_object(compiled, out, error);
+    *out = compiled->units.items[0];
+    compiled->units.items[0] = (text){0};
+    return true;
+}
+
+static bool assemble(const wasm_module *module, output_kind kind, const compile_options *options,
+                     compiled_module *compiled, text *out, diagnostic *error) {
+    if (kind == OUTPUT_IMAGE)
+        return link_image(compiled, options, image_flags(module), out, error);
+    if (kind != OUTPUT_ARCHIVE)
+        return merge_units(compiled, out, error);
+    text object = {0};
+    bool merged = merge_units(compiled, &object, error);
+    if (merged)
+        write_archive(module, options, &object, out);
+    text_free(&object);
+    return merged;
+}
+
+bool output_build(const wasm_module *module, output_kind kind, const compile_options *options,
+                  output *result, diagnostic *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, codegen_initialize);
+
+    compile_options adapted = *options;
+    target image_target;
+    adapted.form = form_of(kind);
+    adapted.image = kind == OUTPUT_IMAGE;
+    if (adapted.image) {
+        if (!target_for_image(options->target, &image_target, error))
+            return false;
+        adapted.target = &image_target;
+        adapted.runtime_imports = true;
+    }
+    /* lld can merge only ELF objects. */
+    adapted.one_unit = adapted.form != FORM_OBJECT || adapted.target->format != FORMAT_ELF;
+
+    compiled_module compiled = {0};
+    if (!codegen_compile(module, &adapted, &compiled, error))
+        return false;
+    result->instance_size = compiled.instance_size;
+    bool built = assemble(module, kind, &adapted, &compiled, &result->bytes, error);
+    compiled_module_free(&compiled);
+    if (!built)
+        text_free(&result->bytes);
+    return built;
+}
+
+bool output_image_from_wasm(const void *wasm, size_t size, const compile_options *options,
+                            text *image, diagnostic *error) {
+    wasm_module module;
+    output result = {0};
+    bool built = wasm_read(wasm, size, &module, error) &&
+                 output_build(&module, OUTPUT_IMAGE, options, &result, error);
+    wasm_module_free(&module);
+    *image = result.bytes;
+    return built;
+}
+
+/* The runtime's own symbols start this way. */
+static bool is_reserved(const char *name) {
+    return strcasecmp(name, "ingot") == 0 || strncasecmp(name, "ingot_", strlen("ingot_")) == 0;
+}
+
+const char *output_name_from_path(const char *path, arena *owner) {
+    static const char prefix[] = "wasm_";
+    const char *file = strcmp(path, "-") == 0 ? "stdin" : basename(path);
+    const char *extension = strrchr(file, '.');
+    size_t length = extension && extension > file ? (size_t)(extension - file) : strlen(file);
+    char *prefixed = memcpy(ARENA_NEW(owner, char, sizeof prefix + length), prefix, sizeof prefix);
+    char *name = prefixed + strlen(prefix);
+    for (size_t i = 0; i < length; i++)
+        name[i] = strchr(IDENTIFIER_CHARACTERS, file[i]) ? file[i] : (char)'_';
+    return strspn(name, LETTERS) && !is_reserved(name) ? name : prefixed;
+}
+
+bool output_check_name(const char *name, diagnostic *error) {
+    if (!strspn(name, LETTERS) || name[strspn(name, IDENTIFIER_CHARACTERS)])
+        return fail(error, "the name '%s' must be a C identifier that starts with a letter", name);
+    return !is_reserved(name) ||
+           fail(error, "the name '%s' would clash with the runtime's symbols; choose another",
+                name);
+}
