@@ -129,7 +129,7 @@ static int instantiate_and_call(const ingot_module *module, guest *running, ingo
     if (status == INGOT_OK)
         print_results(running);
     else if (status == INGOT_EXIT)
-        exit_status = ingot_wasi_exit_code(wasi);
+        exit_status = instance ? ingot_exit_code(instance) : error.exit_code;
     else
         exit_status = status_of_failure(running, status, reason);
     ingot_instance_free(instance);
