@@ -10,6 +10,9 @@
 
 #include "support/memory.h"
 
+#include <stdbool.h>
+
+struct wasm_import;
 struct wasm_module;
 
 typedef struct c_names {
@@ -19,5 +22,8 @@ typedef struct c_names {
 
 /* Besides NAME_module, the header may define identifiers that start with NAME_module_. */
 c_names c_names_assign(const struct wasm_module *module, const char *prefix, arena *owner);
+
+/* Whether the runtime's WASI has this function, so that the host need not supply it. */
+bool is_wasi_import(const struct wasm_import *import);
 
 #endif

@@ -1,0 +1,162 @@
+/* Gives C identifiers to imports and exports, and hidden symbols to functions. */
+#include "analysis/steps.h"
+#include "support/map.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Longer names, as C++ templates make, are cut short in symbols. */
+enum { MAX_SYMBOL_NAME = 200 };
+
+typedef struct claim {
+    const char *name;
+    uint32_t uses;          /* how many have asked for it */
+    const char *identifier; /* in a table of imports: what that import was given */
+} claim;
+
+typedef struct namespace {
+    map claims;
+    arena *owner;
+} namespace;
+
+/* Finds the name's record, or makes it. */
+static claim *claim_of(namespace *names, const text *name) {
+    for (uint64_t key = hash_bytes(name->items, name->count);; key++) {
+        claim *found = map_get(&names->claims, key);
+        if (found && strcmp(found->name, name->items) == 0)
+            return found;
+        if (found)
+            continue;
+        found = ARENA_NEW(names->owner, claim, 1);
+        found->name =
+            memcpy(ARENA_NEW(names->owner, char, name->count + 1), name->items, name->count);
+        map_put(&names->claims, key, found);
+        return found;
+    }
+}
+
+/* Takes the name, or else the name with the separator and the first free number from 2. */
+static const char *take_unique(namespace *names, text *name, char separator) {
+    claim *wanted = claim_of(names, name);
+    if (wanted->uses++ == 0)
+        return wanted->name;
+    size_t length = name->count;
+    for (;; wanted->uses++) {
+        name->count = length;
+        text_printf(name, "%c%" PRIu32, separator, wanted->uses);
+        claim *numbered = claim_of(names, name);
+        if (numbered->uses == 0) {
+            numbered->uses++;
+            return numbered->name;
+        }
+    }
+}
+
+static bool is_identifier_byte(char byte) {
+    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
+           (byte >= '0' && byte <= '9') || byte == '_';
+}
+
+/* Returns whether the name stayed as it is. */
+static bool append_escaped(text *out, char separator, wasm_name name) {
+    bool plain = true;
+    text_append(out, &separator, 1);
+    for (uint32_t i = 0; i < name.size; i++) {
+        if (is_identifier_byte(name.bytes[i])) {
+            text_append(out, &name.bytes[i], 1);
+        } else {
+            text_printf(out, "x%02X", (unsigned char)name.bytes[i]);
+            plain = false;
+        }
+    }
+    return plain;
+}
+
+/* Spells PREFIX_first or PREFIX_first_second, and returns whether it is the plain spelling. */
+static bool spell(text *out, const char *prefix, wasm_name first, const wasm_name *second) {
+    out->count = 0;
+    text_printf(out, "%s", prefix);
+    size_t start = out->count + 1;
+    bool plain = append_escaped(out, '_', first);
+    if (second)
+        plain &= append_escaped(out, '_', *second);
+    /* These belong to the header; with their first letter escaped they no longer clash. */
+    if (strcmp(out->items + start, "module") != 0 && strncmp(out->items + start, "module_", 7) != 0)
+        return plain;
+    text_append(out, "..", 2);
+    memmove(out->items + start + 3, out->items + start + 1, out->count - start - 3);
+    memcpy(out->items + start, "x6D", 3);
+    return false;
+}
+
+/* A key that is equal for imports of one name and type. */
+static claim *claim_of_import(namespace *seen, const wasm_module *module,
+                              const wasm_import *import) {
+    text key = {0};
+    bool is_function = import->kind == INGOT_KIND_FUNCTION;
+    text_printf(&key, "%" PRIu32 " %" PRIu32 " %" PRIu32 " ", import->kind,
+                is_function ? module->functions[import->index].type : import->index,
+                import->module.size);
+    text_append_printable(&key, import->module.bytes, import->module.size);
+    text_append_printable(&key, import->name.bytes, import->name.size);
+    claim *found = claim_of(seen, &key);
+    text_free(&key);
+    return found;
+}
+
+c_names c_names_assign(const wasm_module *module, const char *prefix, arena *owner) {
+    c_names result = {ARENA_NEW(owner, const char *, module->export_count),
+                      ARENA_NEW(owner, const char *, module->import_count)};
+    namespace names = {.owner = owner}, imports = {.owner = owner};
+    text name = {0};
+    for (int round = 0; round < 2; round++) {
+        bool plain = round == 0;
+        for (uint32_t i = 0; i < module->export_count; i++)
+            if (spell(&name, prefix, module->exports[i].name, NULL) == plain)
+                result.exports[i] = take_unique(&names, &name, '_');
+        for (uint32_t i = 0; i < module->import_count; i++) {
+            const wasm_import *import = &module->imports[i];
+            if (spell(&name, prefix, import->module, &import->name) != plain)
+                continue;
+            claim *same = claim_of_import(&imports, module, import);
+            if (!same->identifier)
+                same->identifier = take_unique(&names, &name, '_');
+            result.imports[i] = same->identifier;
+        }
+    }
+    text_free(&name);
+    map_free(&names.claims);
+    map_free(&imports.claims);
+    return result;
+}
+
+/* Symbols follow names where there are any, so they survive the renumbering that a relink causes.
+ */
+void plan_symbols(plan *p) {
+    const wasm_module *module = p->module;
+    wasm_name *known = ALLOCATE(wasm_name, module->function_count);
+    for (uint32_t i = 0; i < module->export_count; i++)
+        if (module->exports[i].kind == INGOT_KIND_FUNCTION)
+            known[module->exports[i].index] = module->exports[i].name;
+
+    namespace names = {.owner = &p->storage};
+    text symbol = {0};
+    for (uint32_t i = 0; i < module->function_count; i++) {
+        const wasm_function *function = &module->functions[i];
+        wasm_name name = function->name.size ? function->name
+                         : function->import  ? function->import->name
+                                             : known[i];
+        if (name.size > MAX_SYMBOL_NAME)
+            name.size = MAX_SYMBOL_NAME;
+        symbol.count = 0;
+        text_printf(&symbol, "%s", p->options->name);
+        if (name.size)
+            append_escaped(&symbol, '.', name);
+        else
+            text_printf(&symbol, ".function%" PRIu32, i);
+        p->functions[i].symbol = take_unique(&names, &symbol, '.');
+    }
+    text_free(&symbol);
+    map_free(&names.claims);
+    free(known);
+}
