@@ -45,8 +45,10 @@ static ALWAYS_INLINE bool decode_opcode(wasm_cursor *cursor, wasm_instruction *i
     instruction->offset = wasm_cursor_offset(cursor);
     uint8_t first = cursor_byte(cursor);
     unsigned entry = wasm_encodings[0][first];
+    if (!LIKELY(entry))
+        return decode_prefixed_opcode(cursor, first, &instruction->opcode);
     instruction->opcode = (wasm_opcode)(entry - 1);
-    return LIKELY(entry) || decode_prefixed_opcode(cursor, first, &instruction->opcode);
+    return true;
 }
 
 #endif

@@ -75,7 +75,7 @@ static inline wasm_signature wasm_block_signature(const wasm_module *module,
                                                   const wasm_block_type *block) {
     if (block->index != WASM_NO_INDEX)
         return wasm_type_signature(module, block->index);
-    return (wasm_signature){&block->result, &block->result, 0, block->result != 0};
+    return (wasm_signature){&block->result, &block->result, 0, block->result ? 1 : 0};
 }
 
 #endif

@@ -55,9 +55,9 @@ static void read_composite(type_reader *r, wasm_type *type) {
         cursor_fail(cursor, "malformed definition type 0x%02x", cursor_byte(cursor));
     }
     type->member_count = (uint32_t)r->words.count;
-    ingot_type *members = ARENA_NEW(&r->module->storage, ingot_type, type->member_count + 1);
-    if (type->member_count)
-        memcpy(members, r->words.items, type->member_count * sizeof *members);
+    ingot_type *members = ARENA_NEW(&r->module->storage, ingot_type, type->member_count);
+    for (size_t i = 0; i < r->words.count; i++)
+        members[i] = r->words.items[i];
     type->members = members;
 }
 

@@ -163,9 +163,9 @@ static void survives_a_bad_name_section(void **state) {
 
 static void refuses_what_is_past_a_limit(void **state) {
     (void)state;
-    for (char id = '1'; id <= '7'; id++) {
+    for (const char *id = "1234567"; *id; id++) {
         char source[] = "0?{#4294967295}";
-        source[1] = id;
+        source[1] = *id;
         refused(source, "cannot fit");
     }
     refused("01{01 4e #4294967295}", "cannot fit");

@@ -1,0 +1,161 @@
+/* ingot inspect. The text is the JSON report laid out for reading, so the two never disagree. */
+#include "inspect/inspect.h"
+
+#include "cli.h"
+#include "commands.h"
+#include "input.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { KEY_JSON = CLI_LONG_ONLY, KEY_ALL };
+enum { SHOWN_FUNCTIONS = 20 };
+
+typedef struct inspect_settings {
+    bool json, all;
+} inspect_settings;
+
+static const cli_option options[] = {
+    {KEY_JSON, "json", NULL, "print the whole report as JSON"},
+    {KEY_ALL, "all", NULL, "list every type, and not only the largest functions"},
+    {0}};
+
+static const cli_syntax syntax = {
+    .usage = "inspect [OPTIONS] FILE",
+    .description = "Describes a module, or an object, archive or image that was compiled from one.",
+    .groups = (const cli_group[]){{"Options", options}, {0}},
+    .examples = "  ingot inspect app.wasm\n"
+                "  ingot inspect app.o --all\n"
+                "  ingot inspect app.aot --json\n"};
+
+static void apply_option(void *data, int key, const char *value) {
+    (void)value;
+    inspect_settings *settings = data;
+    *(key == KEY_JSON ? &settings->json : &settings->all) = true;
+}
+
+static void print_value(const json_t *value) {
+    if (json_is_string(value)) {
+        text printable = {0};
+        text_append_printable(&printable, json_string_value(value), json_string_length(value));
+        fputs(text_string(&printable), stdout);
+        text_free(&printable);
+    } else if (json_is_array(value)) {
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            fputs(i ? ", " : "", stdout);
+            print_value(json_array_get(value, i));
+        }
+        fputs(json_array_size(value) ? "" : "none", stdout);
+    } else if (json_is_boolean(value)) {
+        fputs(json_is_true(value) ? "yes" : "no", stdout);
+    } else {
+        printf("%.0f", json_number_value(value));
+    }
+}
+
+static void print_field(const char *before, const json_t *object, const char *key,
+                        const char *after) {
+    if (!json_object_get(object, key))
+        return;
+    fputs(before, stdout);
+    print_value(json_object_get(object, key));
+    fputs(after, stdout);
+}
+
+static void print_summary(const json_t *report) {
+    const json_t *facts = json_object_get(report, "target");
+    const json_t *versions = json_object_get(report, "versions");
+    const json_t *ram = json_object_get(report, "ram");
+    print_field("Format:        ", report, "format", "");
+    print_field(", version ", versions, "image_format", "");
+    print_field(", ", report, "size", " bytes\n");
+    print_field("Name:          ", report, "name", "\n");
+    print_field("Features:      ", report, "features", "\n");
+    print_field("Machine:       ", facts, "machine", "\n");
+    print_field("CPU features:  ", facts, "cpu_features", "\n");
+    print_field("Float ABI:     ", facts, "float_abi", "\n");
+    print_field("Bounds:        ", facts, "bounds", "\n");
+    print_field("Imports:       ", facts, "imports", "\n");
+    print_field("Interruptible: ", facts, "interruptible", "\n");
+    print_field("Fuel:          ", facts, "fuel", "\n");
+    print_field("Fingerprint:   ", versions, "fingerprint",
+                json_is_true(json_object_get(versions, "fits_this_runtime"))
+                    ? "\n"
+                    : ", which is another version's; compile it again to use it with this one\n");
+    print_field("Code:          ", report, "code_size", " bytes\n");
+    fputs(ram ? "RAM:           " : "", stdout);
+    print_field("", ram, "total", " bytes: ");
+    print_field("", ram, "state", " of state, ");
+    print_field("", ram, "memory",
+                json_object_get(ram, "total") ? " of memory" : " bytes of memory");
+    print_field(", ", ram, "table_elements", " table elements\n");
+}
+
+static void print_entity(const json_t *entity, size_t position) {
+    (void)position;
+    printf("  %-9s", json_string_value(json_object_get(entity, "kind")));
+    print_field("", entity, "module", ".");
+    print_field("", entity, "name", ": ");
+    print_field("", entity, "type", "");
+}
+
+static void print_type(const json_t *type, size_t position) {
+    printf("%9zu  ", position);
+    print_value(type);
+}
+
+static void print_sized(const json_t *item, size_t position) {
+    (void)position;
+    printf("%9.0f  ", json_number_value(json_object_get(item, "size")));
+    if (json_object_get(item, "name"))
+        print_field("", item, "name", "");
+    else
+        print_field("function ", item, "index", "");
+}
+
+static void print_list(const json_t *report, const char *key, const char *title, size_t most,
+                       void (*print)(const json_t *item, size_t position)) {
+    const json_t *list = json_object_get(report, key);
+    size_t count = json_array_size(list);
+    if (count && most)
+        printf("\n%s:\n", title);
+    for (size_t i = 0; i < count && i < most; i++) {
+        print(json_array_get(list, i), i);
+        putchar('\n');
+    }
+    if (count > most && most)
+        printf("  and %zu more, which --all lists\n", count - most);
+}
+
+static void print_text(const json_t *report, bool all) {
+    print_summary(report);
+    print_list(report, "imports", "Imports", SIZE_MAX, print_entity);
+    print_list(report, "exports", "Exports", SIZE_MAX, print_entity);
+    print_list(report, "types", "Types", all ? SIZE_MAX : 0, print_type);
+    print_list(report, "custom_sections", "Custom sections, in bytes", SIZE_MAX, print_sized);
+    print_list(report, "functions", "Functions, in bytes", all ? SIZE_MAX : SHOWN_FUNCTIONS,
+               print_sized);
+}
+
+int inspect_command(int argc, char **argv) {
+    inspect_settings settings = {0};
+    int first = cli_parse(&syntax, argc, argv, apply_option, &settings);
+    input file = {0};
+    diagnostic error = {0};
+    json_t *found = NULL;
+    if (input_read(&file, input_operand(argc, argv, first), &error) &&
+        !(found = inspect(file.bytes.items, file.bytes.count, &error)))
+        fail_within(&error, "%s", file.path);
+    input_free(&file);
+    if (!found)
+        return report(&error);
+    if (settings.json) {
+        /* Escaping all but ASCII keeps the C1 controls from a terminal too. */
+        json_dumpf(found, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+        putchar('\n');
+    } else {
+        print_text(found, settings.all);
+    }
+    json_decref(found);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,12 @@
+/* Says what a module, an object, an archive or an image holds. docs/inspect.md lists the fields. */
+#ifndef INSPECT_INSPECT_H
+#define INSPECT_INSPECT_H
+
+#include "support/diagnostic.h"
+
+#include <jansson.h>
+
+/* The report, which the caller releases with json_decref; or NULL. Nothing in the file is run. */
+MUST_USE json_t *inspect(const void *bytes, size_t size, diagnostic *error);
+
+#endif

@@ -1,0 +1,209 @@
+/* Finds the descriptor and the code in an image, an object or an archive. */
+#include "inspect/subject.h"
+
+#include <ingot/abi/image.h>
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Object.h>
+#include <stdio.h>
+#include <string.h>
+
+#define ELF_MAGIC "\177ELF"
+#define MACHO_MAGIC "\xcf\xfa\xed\xfe"
+#define ARCHIVE_MAGIC "!<arch>\n"
+
+/* An ELF number is the machine's, plus these where two families share it. */
+enum { ELF_32 = 1 << 16, ELF_THUMB_ONLY = 1 << 17 };
+
+static const machine machines[] = {
+    {"x86_64", FAMILY_X86_64, 62, 0x8664, 0x1000007},
+    {"i686", FAMILY_I686, 3 | ELF_32, 0x14C, 0},
+    {"aarch64", FAMILY_AARCH64, 183, 0xAA64, 0x100000C},
+    {"arm", FAMILY_ARM, 40 | ELF_32, 0, 0},
+    {"cortex-m", FAMILY_CORTEX_M, 40 | ELF_32 | ELF_THUMB_ONLY, 0, 0},
+    {"riscv64", FAMILY_RISCV64, 243, 0, 0},
+    {"riscv32", FAMILY_RISCV32, 243 | ELF_32, 0, 0},
+    {"s390x", FAMILY_S390X, 22, 0, 0},
+    {"ppc64le", FAMILY_PPC64LE, 21, 0, 0},
+};
+
+static bool starts_with(byte_span file, const char *magic) {
+    return file.size >= strlen(magic) && !memcmp(file.bytes, magic, strlen(magic));
+}
+
+bool is_image(byte_span file) {
+    return starts_with(file, INGOT_IMAGE_MAGIC);
+}
+
+bool read_image(subject *found, byte_span file, diagnostic *error) {
+    found->format = "image";
+    found->image_version = (uint32_t)span_integer(file, INGOT_IMAGE_VERSION_AT, 4, false);
+    if (file.size >= INGOT_IMAGE_HEADER_SIZE && found->image_version != INGOT_IMAGE_VERSION)
+        return fail(error, "the image has format %u, and this Ingot reads format %d",
+                    found->image_version, INGOT_IMAGE_VERSION);
+    uint64_t size = span_integer(file, INGOT_IMAGE_SIZE_AT, 4, false);
+    uint64_t code = span_integer(file, INGOT_IMAGE_CODE_AT, 4, false);
+    if (size < INGOT_IMAGE_HEADER_SIZE || size > file.size || code > size ||
+        ingot_image_checksum(file.bytes, size) !=
+            span_integer(file, INGOT_IMAGE_CHECKSUM_AT, 4, false))
+        return fail(error, "the image is cut short or damaged; copy or compile it again");
+    found->code_size = size - code;
+    memcpy(found->machine_name, file.bytes + INGOT_IMAGE_MACHINE_AT,
+           INGOT_IMAGE_HEADER_SIZE - INGOT_IMAGE_MACHINE_AT);
+    for (size_t i = 0; i < COUNT_OF(machines); i++)
+        if (!strncmp(found->machine_name, machines[i].name, strlen(machines[i].name)))
+            found->machine = &machines[i];
+    if (!found->machine)
+        return fail(error, "the image is for a machine that this Ingot does not know");
+    return read_descriptor(found, (byte_span){file.bytes, size},
+                           span_integer(file, INGOT_IMAGE_DESCRIPTOR_AT, 4, false), error);
+}
+
+static uint32_t elf_number(byte_span file) {
+    enum { CLASS_AT = 4, BYTE_ORDER_AT = 5, MACHINE_AT = 18, ARM = 40 };
+    static const char m_profile[] = {7, 'M', 8, 0}; /* build attributes: no Arm instructions */
+    bool big_endian = span_integer(file, BYTE_ORDER_AT, 1, false) == 2;
+    uint32_t number = (uint32_t)span_integer(file, MACHINE_AT, 2, big_endian);
+    if (number == ARM && memmem(file.bytes, file.size, m_profile, sizeof m_profile))
+        number |= ELF_THUMB_ONLY;
+    return span_integer(file, CLASS_AT, 1, false) == 1 ? number | ELF_32 : number;
+}
+
+static const machine *machine_of_object(byte_span file) {
+    uint64_t elf = starts_with(file, ELF_MAGIC) ? elf_number(file) : 0;
+    uint64_t macho = starts_with(file, MACHO_MAGIC) ? span_integer(file, 4, 4, false) : 0;
+    uint64_t coff = span_integer(file, 0, 2, false);
+    for (const machine *row = machines; row < machines + COUNT_OF(machines); row++)
+        if (row->elf == elf || (macho && row->macho == macho) || (coff && row->coff == coff))
+            return row;
+    return NULL;
+}
+
+bool is_object(byte_span file) {
+    return starts_with(file, ARCHIVE_MAGIC) || machine_of_object(file);
+}
+
+/* The first object in an archive, which is the only one in those that Ingot writes. */
+static byte_span first_member(byte_span archive) {
+    enum { HEADER_SIZE = 60, SIZE_AT = 48, SIZE_WIDTH = 10 };
+    for (size_t at = strlen(ARCHIVE_MAGIC); at + HEADER_SIZE <= archive.size;) {
+        char digits[SIZE_WIDTH + 1] = {0};
+        memcpy(digits, archive.bytes + at + SIZE_AT, SIZE_WIDTH);
+        at += HEADER_SIZE;
+        byte_span member = {archive.bytes + at, strtoul(digits, NULL, 10)};
+        if (member.size > archive.size - at)
+            break;
+        bool is_index = archive.bytes[at - HEADER_SIZE] == '_' ||
+                        !memcmp(archive.bytes + at - HEADER_SIZE, "/ ", 2);
+        if (!is_index && machine_of_object(member))
+            return member;
+        at += member.size + member.size % 2;
+    }
+    return (byte_span){archive.bytes, 0};
+}
+
+typedef struct symbol {
+    wasm_name name;
+    const uint8_t *start, *section_end;
+    uint64_t size; /* 0 where the format records none */
+} symbol;
+
+typedef VECTOR(symbol) symbol_list;
+
+static int compare_symbols(const void *left, const void *right) {
+    const uint8_t *a = ((const symbol *)left)->start;
+    const uint8_t *b = ((const symbol *)right)->start;
+    return (a > b) - (a < b);
+}
+
+static void add_functions(subject *found, symbol_list *symbols) {
+    if (symbols->count)
+        qsort(symbols->items, symbols->count, sizeof(symbol), compare_symbols);
+    VECTOR_EACH (each, *symbols) {
+        bool last = each == &VECTOR_LAST(*symbols) || each[1].start > each->section_end;
+        uint64_t gap = (uint64_t)((last ? each->section_end : each[1].start) - each->start);
+        uint64_t size = each->size ? each->size : gap;
+        if (size)
+            VECTOR_PUSH(found->functions, (code_size){each->name, WASM_NO_INDEX, size});
+        found->code_size += size;
+    }
+}
+
+static bool is_code(LLVMSectionIteratorRef section) {
+    static const char *const names[] = {".text", "__text", "ingot_text", "__ingot_text"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strncmp(LLVMGetSectionName(section), names[i], strlen(names[i])))
+            return true;
+    return false;
+}
+
+/* Labels that assemblers make for themselves start so, as do the symbols of sections. */
+static bool is_label(const char *name) {
+    return !name[0] || name[0] == '.' || name[0] == '$' || !strncmp(name, "ltmp", 4) ||
+           !strncmp(name, "ingot_text", 10);
+}
+
+static wasm_name copy_name(subject *found, const char *name) {
+    size_t size = strlen(name);
+    char *copy = memcpy(ARENA_NEW(&found->module.storage, char, size + 1), name, size + 1);
+    return (wasm_name){copy, (uint32_t)size};
+}
+
+static bool read_symbols(subject *found, LLVMBinaryRef binary, bool elf, diagnostic *error) {
+    symbol_list code = {0};
+    byte_span constants = {0};
+    uint64_t descriptor = 0;
+    LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
+    LLVMSymbolIteratorRef each = LLVMObjectFileCopySymbolIterator(binary);
+    for (; section && each && !LLVMObjectFileIsSymbolIteratorAtEnd(binary, each);
+         LLVMMoveToNextSymbol(each)) {
+        LLVMMoveToContainingSection(section, each);
+        const char *name = LLVMGetSymbolName(each);
+        if (LLVMObjectFileIsSectionIteratorAtEnd(binary, section) || !name || is_label(name))
+            continue;
+        byte_span contents = {(const uint8_t *)LLVMGetSectionContents(section),
+                              LLVMGetSectionSize(section)};
+        uint64_t offset = LLVMGetSymbolAddress(each) - LLVMGetSectionAddress(section);
+        if (!contents.bytes || offset >= contents.size)
+            continue;
+        if (is_code(section)) {
+            VECTOR_PUSH(code, (symbol){copy_name(found, name), contents.bytes + offset,
+                                       contents.bytes + contents.size,
+                                       elf ? LLVMGetSymbolSize(each) : 0});
+        } else if (strstr(name, "_module") && is_descriptor(found, contents, offset)) {
+            constants = contents;
+            descriptor = offset;
+        }
+    }
+    LLVMDisposeSymbolIterator(each);
+    LLVMDisposeSectionIterator(section);
+    add_functions(found, &code);
+    VECTOR_FREE(code);
+    if (!constants.bytes)
+        return fail(error, "this is native code, but it holds no module that Ingot compiled");
+    return read_descriptor(found, constants, descriptor, error);
+}
+
+bool read_object(subject *found, byte_span file, diagnostic *error) {
+    bool archive = starts_with(file, ARCHIVE_MAGIC);
+    found->format = archive ? "archive" : "object";
+    byte_span object = archive ? first_member(file) : file;
+    found->machine = machine_of_object(object);
+    if (!found->machine)
+        return fail(error, "this archive holds no object that Ingot compiled");
+    snprintf(found->machine_name, sizeof found->machine_name, "%s", found->machine->name);
+
+    /* LLVM needs it aligned, and names in the report go on pointing into it. */
+    const char *bytes =
+        memcpy(ARENA_NEW(&found->module.storage, char, object.size + 1), object.bytes, object.size);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bytes, object.size, "", 0);
+    char *reason = NULL;
+    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &reason);
+    bool done = binary ? read_symbols(found, binary, starts_with(object, ELF_MAGIC), error)
+                       : fail(error, "the object is damaged: %s", reason);
+    if (binary)
+        LLVMDisposeBinary(binary);
+    LLVMDisposeMessage(reason);
+    LLVMDisposeMemoryBuffer(buffer);
+    return done;
+}
