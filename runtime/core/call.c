@@ -146,7 +146,9 @@ static INGOT_NOINLINE ingot_status enter_new_window(ingot_instance *instance, in
     ingot_window outer = group->window;
     ingot_window window = find_window(group, sp);
     bool is_nested = group->activation != NULL;
-    if (sp <= window.limit || (is_nested && window.low == outer.low && sp < outer.high))
+    if (is_nested && window.low == outer.low && sp < outer.high)
+        window = outer;
+    if (sp <= window.limit)
         return INGOT_TRAP_STACK_EXHAUSTED;
 
     ingot_set_window(group, &window);
@@ -154,7 +156,7 @@ static INGOT_NOINLINE ingot_status enter_new_window(ingot_instance *instance, in
     group = ingot_group_of(instance);
     if (is_nested)
         ingot_set_window(group, &outer);
-    else if (!window.low || group->max_stack)
+    else if (INGOT_HOSTED && (!window.low || group->max_stack))
         group->window.high = 0; /* it was measured from this call */
     return status;
 }
@@ -170,7 +172,8 @@ static inline __attribute__((always_inline)) bool is_in_window(const ingot_windo
 
 ingot_status ingot_enter(ingot_instance *instance, ingot_invoke *invoke, ingot_code code,
                          ingot_value *values) {
-    if (INGOT_LIKELY(is_in_window(&ingot_group_of(instance)->window)))
+    /* Without an OS a window is found in less code than it takes to keep one. */
+    if (INGOT_HOSTED && INGOT_LIKELY(is_in_window(&ingot_group_of(instance)->window)))
         return run(instance, invoke, code, values);
     return enter_new_window(instance, invoke, code, values);
 }

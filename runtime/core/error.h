@@ -26,6 +26,7 @@
     X(UNGUARDED_IMPORT, "the memory for %i has no guard pages; compile both modules with the "   \
                         "same --bounds")                                                         \
     X(UNSHARED_IMPORT, "a new thread cannot share the import %i")                                \
+    X(NOT_ALONE, "the import %i needs ingot_image_in_place_full")                                \
     X(UNKNOWN_EXPORT, "the module does not export %s")                                           \
     X(EXPORT_TYPE, "the export %s does not have the expected type")
 

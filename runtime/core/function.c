@@ -1,6 +1,7 @@
 /* Calls whose target is known only at run time: by a guest, of an import or a reference; and by the
  * host, of an export. */
 #include "core/heap.h"
+#include "core/imports.h"
 
 const ingot_function *ingot_function_at(ingot_instance *instance, uint32_t index) {
     const ingot_descriptor *descriptor = instance->descriptor;
@@ -54,36 +55,43 @@ void ingot_rt_finish_tail_call(ingot_instance *instance, ingot_value *values) {
         values[i] = arguments[i];
 }
 
-static ingot_status call_back(ingot_instance *instance, const ingot_binding *binding,
-                              const ingot_type_info *type, ingot_value *values) {
-    ingot_callback callback = (ingot_callback)binding->callback;
-    if (!type->has_refs)
-        return callback(instance, binding->data, values);
-
-    ingot_signature signature = ingot_type_signature(type);
-    ingot_status status =
-        ingot_values_to_host(instance, signature.types, signature.param_count, values);
-    if (status == INGOT_OK)
-        status = callback(instance, binding->data, values);
-    if (status != INGOT_OK || instance->pending != INGOT_OK)
-        return status;
-    return ingot_values_from_host(instance, signature.types + signature.param_count,
-                                  signature.result_count, values);
+static const ingot_binding *binding_of(const ingot_instance *instance, uint32_t index) {
+    return ingot_state(instance,
+                       ingot_function_info_at(instance->descriptor, index)->binding_state);
 }
 
-void ingot_rt_call_import(ingot_instance *instance, uint32_t index, ingot_value *values) {
-    const ingot_function_info *info = ingot_function_info_at(instance->descriptor, index);
-    const ingot_binding *binding = ingot_state(instance, info->binding_state);
-    if (binding->guest) {
-        ingot_rt_call_function(instance, binding->guest, values);
-        return;
-    }
-    ingot_status status =
-        call_back(instance, binding, ingot_type_at(instance->descriptor, info->type), values);
+static void call_back(ingot_instance *instance, const ingot_binding *binding, ingot_value *values) {
+    ingot_status status = ((ingot_callback)binding->callback)(instance, binding->data, values);
     /* A status that the callback both raised and returned keeps what came with it. */
     if (status != INGOT_OK && status != instance->pending)
         ingot_raise(instance, status);
+}
+
+void ingot_call_import_alone(ingot_instance *instance, uint32_t index, ingot_value *values) {
+    call_back(instance, binding_of(instance, index), values);
     settle(instance);
+}
+
+void ingot_rt_call_import(ingot_instance *instance, uint32_t index, ingot_value *values) {
+    const ingot_binding *binding = binding_of(instance, index);
+    const ingot_descriptor *descriptor = instance->descriptor;
+    const ingot_type_info *type =
+        ingot_type_at(descriptor, ingot_function_info_at(descriptor, index)->type);
+    if (binding->guest) {
+        ingot_rt_call_function(instance, binding->guest, values);
+    } else if (!type->has_refs) {
+        ingot_call_import_alone(instance, index, values);
+    } else {
+        ingot_signature signature = ingot_type_signature(type);
+        instance->pending =
+            ingot_values_to_host(instance, signature.types, signature.param_count, values);
+        if (instance->pending == INGOT_OK)
+            call_back(instance, binding, values);
+        if (instance->pending == INGOT_OK)
+            instance->pending = ingot_values_from_host(
+                instance, signature.types + signature.param_count, signature.result_count, values);
+        settle(instance);
+    }
 }
 
 static ingot_status call_from_host(const ingot_function *function, ingot_value *values) {

@@ -1,6 +1,7 @@
 /* Joins groups. The result has the stricter of each limit. Either may be in a call, or both, since
  * a host function can pass a reference from one to the other. */
 #include "core/heap.h"
+#include "core/types.h"
 
 /* Inner calls stand at lower addresses. */
 static ingot_activation *interleave(ingot_activation *a, ingot_activation *b) {
@@ -67,6 +68,7 @@ void ingot_join(ingot_instance *instance, ingot_instance *other_instance) {
     merge_limits(group, other);
     group->fuel_holder = running->fuel_holder;
     group->fuel_holder->fuel = fuel;
+    group->match_type = ingot_match_type;
     group->handles += other->handles;
     group->thrown = running->thrown;
     group->payload = running->payload;

@@ -55,6 +55,8 @@ typedef struct ingot_group {
     ingot_instance *first;
     size_t handles;
     ingot_heap *heap; /* set by runtime/gc */
+    /* ingot_match_type once it has two members, so that only a program that joins any links it. */
+    ingot_status (*match_type)(ingot_instance *, const ingot_type_info *, const ingot_type_info *);
 
     ingot_stack stated_stack;
     size_t max_stack, host_stack; /* 0 for the default */
@@ -283,6 +285,6 @@ void ingot_table_reset(ingot_table *table);
 
 /* reflect.c */
 
-bool ingot_same_signature(const ingot_type_info *type, const ingot_signature *signature);
+bool ingot_same_signature(const ingot_signature *a, const ingot_signature *b);
 
 #endif

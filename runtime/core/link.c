@@ -1,67 +1,19 @@
-/* Binds imports at instantiation. No group is joined until every import has been found and checked,
- * so an instance that cannot be linked leaves nothing behind. */
+/* Binds imports of every kind. No group is joined until every import has been found and checked, so
+ * an instance that cannot be linked leaves nothing behind. */
+#include "core/imports.h"
 #include "core/memory.h"
 #include "core/types.h"
-
-static bool is_named(const char *text, const char *name, size_t size) {
-    return text && strlen(text) == size && memcmp(text, name, size) == 0;
-}
-
-static bool find_listed(const ingot_options *options, const ingot_item *wanted,
-                        ingot_import *found) {
-    for (size_t i = 0; i < options->import_count; i++) {
-        const ingot_import *import = &options->imports[i];
-        if (!is_named(import->module, wanted->module, wanted->module_size))
-            continue;
-        uint32_t index;
-        if (import->instance && ingot_module_find_export(ingot_instance_module(import->instance),
-                                                         wanted->name, wanted->name_size, &index)) {
-            found->value = ingot_export_at(import->instance, index);
-            return true;
-        }
-        if (is_named(import->name, wanted->name, wanted->name_size)) {
-            *found = *import;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool ask(ingot_resolver resolve, void *data, const ingot_item *wanted, ingot_import *found) {
-    *found = (ingot_import){0};
-    return resolve && resolve(data, wanted, found);
-}
-
-static bool find(ingot_instance *instance, const ingot_item *wanted, ingot_import *found) {
-    const ingot_private *record = ingot_private_of(instance);
-    const ingot_options *options = record->setup->options;
-    *found = (ingot_import){0};
-    return find_listed(options, wanted, found) ||
-           ask(options->resolve, options->resolve_data, wanted, found) ||
-           (record->extension && ask(record->extension->resolve, record->extension, wanted, found));
-}
-
-static ingot_status verdict(bool fits) {
-    return fits ? INGOT_OK : INGOT_UNLINKABLE;
-}
 
 static void point(ingot_instance *instance, uint32_t state, void *target) {
     *(void **)ingot_state(instance, state) = target;
 }
 
-static ingot_status bind_function(ingot_instance *instance, uint32_t index,
-                                  const ingot_import *found) {
+static ingot_status bind_function(ingot_instance *instance, uint32_t index, ingot_extern value) {
     const ingot_function_info *info = ingot_function_info_at(instance->descriptor, index);
-    const ingot_type_info *type = ingot_type_at(instance->descriptor, info->type);
     ingot_binding *binding = ingot_state(instance, info->binding_state);
-    if (found->value.owner) {
-        binding->guest = ingot_function_at(found->value.owner, found->value.index);
-        return ingot_match_type(instance, binding->guest->type, type);
-    }
-    binding->native = found->native;
-    binding->callback = (ingot_code)found->callback;
-    binding->data = found->data;
-    return verdict(ingot_same_signature(type, &found->signature));
+    binding->guest = ingot_function_at(value.owner, value.index);
+    return ingot_match_type(instance, binding->guest->type,
+                            ingot_type_at(instance->descriptor, info->type));
 }
 
 static bool limits_fit(uint32_t wanted_flags, uint32_t flags, bool is_large_enough,
@@ -129,16 +81,23 @@ static ingot_status bind_tag(ingot_instance *instance, uint32_t index, ingot_ext
 }
 
 static ingot_status bind(ingot_instance *instance, const ingot_import_info *import,
-                         const ingot_import *found) {
-    if (import->kind != (found->value.owner ? found->value.kind : INGOT_KIND_FUNCTION))
+                         ingot_extern value) {
+    if (import->kind != value.kind)
         return INGOT_UNLINKABLE;
     switch (import->kind) {
-    case INGOT_KIND_FUNCTION: return bind_function(instance, import->index, found);
-    case INGOT_KIND_TABLE: return bind_table(instance, import->index, found->value);
-    case INGOT_KIND_MEMORY: return bind_memory(instance, import->index, found->value);
-    case INGOT_KIND_GLOBAL: return bind_global(instance, import->index, found->value);
-    default: return bind_tag(instance, import->index, found->value);
+    case INGOT_KIND_FUNCTION: return bind_function(instance, import->index, value);
+    case INGOT_KIND_TABLE: return bind_table(instance, import->index, value);
+    case INGOT_KIND_MEMORY: return bind_memory(instance, import->index, value);
+    case INGOT_KIND_GLOBAL: return bind_global(instance, import->index, value);
+    default: return bind_tag(instance, import->index, value);
     }
+}
+
+static ingot_extern find_export(ingot_instance *instance, const char *name, size_t size) {
+    uint32_t index;
+    if (!ingot_module_find_export(ingot_instance_module(instance), name, size, &index))
+        return (ingot_extern){0};
+    return ingot_export_at(instance, index);
 }
 
 static bool is_shared_memory(const ingot_descriptor *descriptor, const ingot_import_info *import) {
@@ -148,21 +107,18 @@ static bool is_shared_memory(const ingot_descriptor *descriptor, const ingot_imp
 
 /* Returns the instance whose group the import belongs to, if any. */
 static ingot_instance *resolve(ingot_instance *instance, uint32_t index) {
+    ingot_extern value = ingot_resolve_import(instance, index, find_export);
+    if (!value.owner)
+        return NULL;
     const ingot_import_info *import = ingot_import_info_at(instance->descriptor, index);
-    ingot_item wanted;
-    ingot_import found;
-    ingot_module_import(ingot_instance_module(instance), index, &wanted);
-    if (!find(instance, &wanted, &found) || !(found.native || found.callback || found.value.owner))
-        ingot_refuse(instance, INGOT_UNLINKABLE, INGOT_CAUSE_UNKNOWN_IMPORT, index);
-
-    ingot_status status = bind(instance, import, &found);
+    ingot_status status = bind(instance, import, value);
     if (status == INGOT_UNLINKABLE)
         ingot_refuse(instance, status, INGOT_CAUSE_IMPORT_TYPE, index);
     if (status == INGOT_INCOMPATIBLE)
         ingot_refuse(instance, INGOT_UNLINKABLE, INGOT_CAUSE_UNGUARDED_IMPORT, index);
     if (status != INGOT_OK)
         ingot_rt_trap(instance, status);
-    return is_shared_memory(instance->descriptor, import) ? NULL : found.value.owner;
+    return is_shared_memory(instance->descriptor, import) ? NULL : value.owner;
 }
 
 static void inherit(ingot_instance *instance, ingot_instance *parent, uint32_t index) {

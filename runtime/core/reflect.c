@@ -108,12 +108,11 @@ bool ingot_extern_type_of(ingot_extern item, ingot_extern_type *type) {
     return true;
 }
 
-bool ingot_same_signature(const ingot_type_info *type, const ingot_signature *signature) {
-    ingot_signature own = ingot_type_signature(type);
-    if (own.param_count != signature->param_count || own.result_count != signature->result_count)
+bool ingot_same_signature(const ingot_signature *a, const ingot_signature *b) {
+    if (a->param_count != b->param_count || a->result_count != b->result_count)
         return false;
-    for (uint32_t i = 0; i < type->member_count; i++)
-        if (own.types[i] != signature->types[i])
+    for (uint32_t i = 0; i < a->param_count + a->result_count; i++)
+        if (a->types[i] != b->types[i])
             return false;
     return true;
 }
@@ -134,9 +133,9 @@ static uint32_t find_expected(const ingot_module *module, const ingot_expected_e
     if (info->kind != INGOT_KIND_FUNCTION)
         return INGOT_CAUSE_EXPORT_TYPE;
     uint32_t type = ingot_function_info_at(descriptor, info->index)->type;
-    return ingot_same_signature(ingot_type_at(descriptor, type), &expected->signature)
-               ? INGOT_CAUSE_NONE
-               : INGOT_CAUSE_EXPORT_TYPE;
+    ingot_signature signature = ingot_type_signature(ingot_type_at(descriptor, type));
+    return ingot_same_signature(&signature, &expected->signature) ? INGOT_CAUSE_NONE
+                                                                  : INGOT_CAUSE_EXPORT_TYPE;
 }
 
 ingot_status ingot_module_check(const ingot_module *module, const ingot_expected_export *exports,
@@ -162,4 +161,15 @@ ingot_status ingot_call_expected(ingot_instance *instance, const ingot_expected_
     if (!instance || find_expected(ingot_private_of(instance)->module, expected, &index))
         return INGOT_BAD_ARGUMENT;
     return ingot_rt_enter_export(instance, instance->descriptor, index, values);
+}
+
+ingot_status ingot_call_expected_numbers(ingot_instance *instance,
+                                         const ingot_expected_export *expected,
+                                         ingot_value *values) {
+    uint32_t index;
+    if (!instance || find_expected(ingot_private_of(instance)->module, expected, &index))
+        return INGOT_BAD_ARGUMENT;
+    index = ingot_export_info_at(instance->descriptor, index)->index;
+    const ingot_function *function = ingot_function_at(instance, index);
+    return function->type->has_refs ? INGOT_BAD_ARGUMENT : ingot_enter_function(function, values);
 }

@@ -132,9 +132,17 @@ static bool is_flat(const ingot_type_info *type) {
 }
 
 static bool equals_flat(const ingot_type_info *type, const ingot_type_info *flat) {
+    ingot_signature own = ingot_type_signature(type);
     ingot_signature members = ingot_type_signature(flat);
     return type->form == flat->form && type->final == flat->final && type->group_size == 1 &&
-           type->supertype == INGOT_NO_INDEX && ingot_same_signature(type, &members);
+           type->supertype == INGOT_NO_INDEX && ingot_same_signature(&own, &members);
+}
+
+static ingot_status match_own_type(const ingot_type_info *subtype,
+                                   const ingot_type_info *supertype) {
+    while (subtype != supertype && subtype->supertype != INGOT_NO_INDEX)
+        subtype = ingot_type_at(ingot_type_descriptor(subtype), subtype->supertype);
+    return subtype == supertype ? INGOT_OK : INGOT_UNLINKABLE;
 }
 
 ingot_status ingot_match_type(ingot_instance *instance, const ingot_type_info *subtype,
@@ -156,9 +164,7 @@ ingot_status ingot_match_type(ingot_instance *instance, const ingot_type_info *s
             return INGOT_UNLINKABLE;
         target = ingot_type_at(from, index);
     }
-    while (subtype != target && subtype->supertype != INGOT_NO_INDEX)
-        subtype = ingot_type_at(from, subtype->supertype);
-    return subtype == target ? INGOT_OK : INGOT_UNLINKABLE;
+    return match_own_type(subtype, target);
 }
 
 static uint32_t bottom_of(uint32_t code) {
@@ -196,7 +202,9 @@ ingot_status ingot_match_value(ingot_instance *instance, const ingot_descriptor 
 
 uint32_t ingot_rt_is_subtype(ingot_instance *instance, const ingot_type_info *subtype,
                              const ingot_type_info *supertype) {
-    ingot_status status = ingot_match_type(instance, subtype, supertype);
+    ingot_status status = ingot_type_descriptor(subtype) == ingot_type_descriptor(supertype)
+                              ? match_own_type(subtype, supertype)
+                              : ingot_group_of(instance)->match_type(instance, subtype, supertype);
     if (status == INGOT_OUT_OF_MEMORY)
         ingot_rt_trap(instance, status);
     return status == INGOT_OK;

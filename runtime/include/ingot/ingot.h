@@ -226,6 +226,11 @@ ingot_status ingot_module_check(const ingot_module *module, const ingot_expected
 ingot_status ingot_call_expected(ingot_instance *instance, const ingot_expected_export *expected,
                                  ingot_value *values);
 
+/* The same for a type without references, which links less. */
+ingot_status ingot_call_expected_numbers(ingot_instance *instance,
+                                         const ingot_expected_export *expected,
+                                         ingot_value *values);
+
 /* For host functions. Each of the first three returns, and takes effect when the host function
  * does, so it must come after any call back into the guest. */
 
