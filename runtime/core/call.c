@@ -45,7 +45,7 @@ void ingot_rt_trap(ingot_instance *instance, ingot_status status) {
     ingot_rt_unwind(instance);
 }
 
-static void run_tail_calls(ingot_instance *instance, ingot_value *values) {
+void ingot_run_tail_calls(ingot_instance *instance, ingot_value *values) {
     while (instance->pending == INGOT_TAIL_CALL) {
         const ingot_function *function = instance->pending_target;
         ingot_value *arguments = instance->pending_values;
@@ -80,7 +80,8 @@ static INGOT_NOINLINE ingot_status leave(const ingot_activation *activation) {
 }
 
 static INGOT_NOINLINE ON_REAL_STACK ingot_status run(ingot_instance *instance, ingot_invoke *invoke,
-                                                     ingot_code code, ingot_value *values) {
+                                                     ingot_code code, ingot_value *values,
+                                                     ingot_finisher *finish) {
     ingot_group *group = ingot_group_of(instance);
     ingot_activation activation;
     activation.outer = group->activation;
@@ -93,7 +94,8 @@ static INGOT_NOINLINE ON_REAL_STACK ingot_status run(ingot_instance *instance, i
             INGOT_STORE(ingot_group_of(instance)->activation, NULL);
             return INGOT_OK;
         }
-        run_tail_calls(instance, values);
+        if (finish)
+            finish(instance, values);
     }
     ingot_status status = leave(&activation);
     ingot_extension *extension = ingot_private_of(instance)->extension;
@@ -140,7 +142,8 @@ static ingot_window find_window(const ingot_group *group, uintptr_t sp) {
 }
 
 static INGOT_NOINLINE ingot_status enter_new_window(ingot_instance *instance, ingot_invoke *invoke,
-                                                    ingot_code code, ingot_value *values) {
+                                                    ingot_code code, ingot_value *values,
+                                                    ingot_finisher *finish) {
     ingot_group *group = ingot_group_of(instance);
     uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
     ingot_window outer = group->window;
@@ -152,7 +155,7 @@ static INGOT_NOINLINE ingot_status enter_new_window(ingot_instance *instance, in
         return INGOT_TRAP_STACK_EXHAUSTED;
 
     ingot_set_window(group, &window);
-    ingot_status status = run(instance, invoke, code, values);
+    ingot_status status = run(instance, invoke, code, values, finish);
     group = ingot_group_of(instance);
     if (is_nested)
         ingot_set_window(group, &outer);
@@ -171,16 +174,16 @@ static inline __attribute__((always_inline)) bool is_in_window(const ingot_windo
 }
 
 ingot_status ingot_enter(ingot_instance *instance, ingot_invoke *invoke, ingot_code code,
-                         ingot_value *values) {
+                         ingot_value *values, ingot_finisher *finish) {
     /* Without an OS a window is found in less code than it takes to keep one. */
     if (INGOT_HOSTED && INGOT_LIKELY(is_in_window(&ingot_group_of(instance)->window)))
-        return run(instance, invoke, code, values);
-    return enter_new_window(instance, invoke, code, values);
+        return run(instance, invoke, code, values, finish);
+    return enter_new_window(instance, invoke, code, values, finish);
 }
 
 ingot_status ingot_rt_enter(ingot_instance *instance, const ingot_type_info *type, ingot_code code,
                             ingot_value *values) {
     if (!instance || instance->descriptor != ingot_type_descriptor(type))
         return INGOT_BAD_ARGUMENT;
-    return ingot_enter(instance, INGOT_AT(ingot_invoke, type->invoke), code, values);
+    return ingot_enter(instance, INGOT_AT(ingot_invoke, type->invoke), code, values, NULL);
 }

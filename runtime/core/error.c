@@ -78,6 +78,8 @@ static void put_fact(writer *out, const ingot_error *error, char code) {
 void ingot_error_describe(ingot_error *error) {
     if (error->facts.cause == INGOT_CAUSE_NONE)
         return;
+    if (error->facts.cause == INGOT_CAUSE_SMALL_BLOCK && error->status != INGOT_OUT_OF_MEMORY)
+        error->facts.cause = INGOT_CAUSE_STATUS;
     writer out = {error->message, error->message + sizeof error->message - 1};
     for (const char *text = nth_text(cause_texts, error->facts.cause); *text; text++) {
         if (*text == '%')

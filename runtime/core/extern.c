@@ -168,8 +168,9 @@ static ingot_status make(const ingot_extern_type *type, ingot_value initial, ing
     }
     ingot_private *record = ingot_private_of(instance);
     record->attachments = &module->attachment;
+    record->free_extras = ingot_free_extras;
     record->setup = setup;
-    ingot_status status = ingot_enter(instance, initialize, NULL, &initial);
+    ingot_status status = ingot_enter(instance, initialize, NULL, &initial, NULL);
     record->setup = NULL;
     if (status == INGOT_OK)
         *owner = instance;
@@ -184,14 +185,15 @@ ingot_status ingot_extern_new(const ingot_extern_type *type, const ingot_value *
     if (!is_valid(type))
         return INGOT_BAD_ARGUMENT;
     const ingot_options defaults = {0};
-    ingot_setup setup = {.options = options ? options : &defaults};
+    ingot_error_facts facts = {0};
+    ingot_setup setup = {.options = options ? options : &defaults, .facts = &facts};
     ingot_value value = initial ? *initial : (ingot_value){.v128 = {{0}}};
 
     /* A guarded memory suits code in either bounds mode; a checked one needs no address space. */
     bool is_guarded = INGOT_GUARD_PAGES && type->kind == INGOT_KIND_MEMORY && !type->address64 &&
                       !type->byte_pages && !setup.options->block;
     ingot_status status = make(type, value, &setup, is_guarded, &item->owner);
-    if (setup.facts.cause == INGOT_CAUSE_ADDRESS_SPACE)
+    if (facts.cause == INGOT_CAUSE_ADDRESS_SPACE)
         status = make(type, value, &setup, false, &item->owner);
     return status;
 }

@@ -24,7 +24,7 @@ static bool has_default_float_mode(void) {
 #endif
 }
 
-static uint32_t find_misfit(const ingot_descriptor *descriptor, ingot_error_facts *facts) {
+uint32_t ingot_find_misfit(const ingot_descriptor *descriptor, ingot_error_facts *facts) {
     if (descriptor->magic != INGOT_DESCRIPTOR_MAGIC)
         return INGOT_CAUSE_NOT_A_MODULE;
     facts->index = descriptor->fingerprint;
@@ -43,22 +43,6 @@ static uint32_t find_misfit(const ingot_descriptor *descriptor, ingot_error_fact
     }
 #endif
     return INGOT_CAUSE_NONE;
-}
-
-static ingot_status report(ingot_status status, const ingot_error_facts *facts,
-                           ingot_error *error) {
-    if (error) {
-        error->status = status;
-        error->message[0] = '\0';
-        error->facts = *facts;
-    }
-    return status;
-}
-
-ingot_status ingot_module_fits(const ingot_module *module, ingot_error *error) {
-    ingot_error_facts facts = {.module = module};
-    facts.cause = find_misfit(ingot_module_descriptor(module), &facts);
-    return report(facts.cause ? INGOT_INCOMPATIBLE : INGOT_OK, &facts, error);
 }
 
 static size_t allocation_size(const ingot_descriptor *descriptor) {
@@ -83,7 +67,7 @@ static ingot_instance *allocate(const ingot_descriptor *descriptor, ingot_setup 
                                       memory->minimum << memory->page_size_log2,
                                       imports_a_table(descriptor) ? NULL : descriptor);
         if (!base)
-            setup->facts.cause = INGOT_CAUSE_ADDRESS_SPACE;
+            setup->facts->cause = INGOT_CAUSE_ADDRESS_SPACE;
         return base ? (ingot_instance *)(base - descriptor->context_offset) : NULL;
     }
 #endif
@@ -149,95 +133,93 @@ static ingot_status initialize(ingot_instance *instance, ingot_setup *setup) {
     /* Values of any kind tell `initialize` to leave out a reactor's _initialize. */
     record->setup = setup;
     status = ingot_enter(instance, INGOT_AT(ingot_invoke, instance->descriptor->initialize), NULL,
-                         (ingot_value *)setup->parent);
+                         (ingot_value *)setup->parent, NULL);
     record->setup = NULL;
     return status;
 }
 
+static uint32_t find_obstacle(const ingot_descriptor *descriptor, const ingot_setup *setup) {
+    uint32_t misfit = ingot_find_misfit(descriptor, setup->facts);
+    if (misfit)
+        return misfit;
+    if (descriptor->flags & INGOT_USES_FLOATS && !has_default_float_mode())
+        return INGOT_CAUSE_FLOAT_MODE;
+    if (setup->options->fuel && !(descriptor->flags & INGOT_METERS_FUEL))
+        return INGOT_CAUSE_NO_FUEL;
+    return INGOT_CAUSE_NONE;
+}
+
 static ingot_status make(const ingot_module *module, ingot_setup *setup, ingot_instance **made) {
     const ingot_descriptor *descriptor = ingot_module_descriptor(module);
-    uint32_t misfit = find_misfit(descriptor, &setup->facts);
-    if (!misfit && descriptor->flags & INGOT_USES_FLOATS && !has_default_float_mode())
-        misfit = INGOT_CAUSE_FLOAT_MODE;
-    if (!misfit && setup->options->fuel && !(descriptor->flags & INGOT_METERS_FUEL))
-        misfit = INGOT_CAUSE_NO_FUEL;
-    if (misfit) {
-        setup->facts.cause = misfit;
+    setup->facts->module = module;
+    setup->facts->cause = find_obstacle(descriptor, setup);
+    if (setup->facts->cause)
         return INGOT_INCOMPATIBLE;
-    }
+    setup->facts->cause = setup->options->block ? INGOT_CAUSE_SMALL_BLOCK : INGOT_CAUSE_STATUS;
 #if INGOT_GUARD_PAGES
     if (descriptor->flags & INGOT_USES_GUARD_PAGES && !ingot_platform_catch_faults())
         return INGOT_SYSTEM_ERROR;
 #endif
-
     ingot_storage storage = ingot_storage_for(setup->options);
-    ingot_instance *instance = ingot_instance_place(module, setup, &storage);
-    if (!instance)
-        return INGOT_OUT_OF_MEMORY;
-    ingot_status status = initialize(instance, setup);
-    if (status == INGOT_OK) {
-        *made = instance;
-    } else {
-        setup->exit_code = ingot_group_of(instance)->exit_code;
-        ingot_instance_free(instance);
-    }
-    return status;
+    *made = ingot_instance_place(module, setup, &storage);
+    return *made ? initialize(*made, setup) : INGOT_OUT_OF_MEMORY;
 }
 
-ingot_status ingot_instantiate(const ingot_module *module, ingot_setup *setup,
-                               ingot_instance **instance, ingot_error *error) {
-    *instance = NULL;
-    setup->facts.cause = INGOT_CAUSE_STATUS;
-    setup->facts.module = module;
-    ingot_status status = make(module, setup, instance);
-    if (status == INGOT_OUT_OF_MEMORY && setup->facts.cause == INGOT_CAUSE_STATUS &&
-        setup->options->block)
-        setup->facts.cause = INGOT_CAUSE_SMALL_BLOCK;
-    if (error)
-        error->exit_code = setup->exit_code;
-    return report(status, &setup->facts, error);
+ingot_status ingot_instantiate(const ingot_module *module, const ingot_options *options,
+                               ingot_instance **instance, ingot_error *error,
+                               ingot_instance *parent) {
+    ingot_error_facts unread;
+    ingot_setup setup = {options, parent, error ? &error->facts : &unread};
+    ingot_instance *made = NULL;
+    ingot_status status = make(module, &setup, &made);
+    if (error) {
+        error->status = status;
+        error->exit_code = made ? ingot_group_of(made)->exit_code : 0;
+    }
+    *instance = status == INGOT_OK ? made : NULL;
+    if (status != INGOT_OK)
+        ingot_instance_free(made);
+    return status;
 }
 
 ingot_status ingot_instance_create(const ingot_module *module, const ingot_options *options,
                                    ingot_instance **instance, ingot_error *error) {
     ingot_options defaults;
-    ingot_setup setup = {.options = options ? options : memset(&defaults, 0, sizeof defaults)};
-    return ingot_instantiate(module, &setup, instance, error);
+    if (!options)
+        options = memset(&defaults, 0, sizeof defaults);
+    return ingot_instantiate(module, options, instance, error, NULL);
 }
 
 void ingot_refuse(ingot_instance *instance, ingot_status status, uint32_t cause, uint32_t index) {
     ingot_setup *setup = ingot_private_of(instance)->setup;
     if (setup) {
-        setup->facts.cause = cause;
-        setup->facts.index = index;
+        setup->facts->cause = cause;
+        setup->facts->index = index;
     }
     ingot_rt_trap(instance, status);
 }
 
 static void free_memory(ingot_instance *instance, const ingot_memory_info *info) {
-    void *place = ingot_state(instance, info->state);
-    if (info->flags & INGOT_SHARED) {
-        ingot_shared_memory *shared = *(ingot_shared_memory **)place;
-        if (shared)
-            shared->release(shared);
-    } else if (!(info->flags & INGOT_INDIRECT)) {
-        ingot_memory *memory = place;
+    ingot_memory *memory = ingot_state(instance, info->state);
 #if INGOT_GUARD_PAGES
-        if (info->flags & INGOT_GUARDED) {
-            if (memory->base && memory->base != ingot_context(instance))
-                ingot_reservation_free(memory->base);
-            return;
-        }
-#endif
-        ingot_deallocate(instance, memory->base, memory->capacity);
+    if (info->flags & INGOT_GUARDED) {
+        if (memory->base && memory->base != ingot_context(instance))
+            ingot_reservation_free(memory->base);
+        return;
     }
+#endif
+    ingot_deallocate(instance, memory->base, memory->capacity);
 }
 
-static void free_member(ingot_instance *instance) {
+void ingot_free_extras(ingot_instance *instance) {
     const ingot_descriptor *descriptor = instance->descriptor;
-    ingot_private *record = ingot_private_of(instance);
-    for (uint32_t i = 0; i < descriptor->memory_count; i++)
-        free_memory(instance, ingot_memory_info_at(descriptor, i));
+    for (uint32_t i = 0; i < descriptor->memory_count; i++) {
+        if (ingot_memory_info_at(descriptor, i)->flags & INGOT_SHARED) {
+            ingot_shared_memory *shared = (ingot_shared_memory *)ingot_memory_at(instance, i);
+            if (shared)
+                shared->release(shared);
+        }
+    }
     for (uint32_t i = 0; i < descriptor->table_count; i++) {
         const ingot_table_info *info = ingot_table_info_at(descriptor, i);
         if (!(info->flags & (INGOT_INDIRECT | INGOT_CONSTANT))) {
@@ -245,22 +227,30 @@ static void free_member(ingot_instance *instance) {
             ingot_deallocate(instance, (void *)table->elements, table->capacity * sizeof(void *));
         }
     }
-
-    /* The descriptor of a host's extern is itself an attachment. */
-    size_t size = allocation_size(descriptor);
-#if INGOT_GUARD_PAGES
-    void *context = ingot_context(instance);
-#endif
-    for (ingot_attachment *next = record->attachments, *each; (each = next);) {
+    /* Last, since the descriptor of a host's extern is one of them. */
+    for (ingot_attachment *next = ingot_private_of(instance)->attachments, *each; (each = next);) {
         next = each->next;
         ingot_deallocate(instance, each, each->size);
     }
+}
+
+static void free_member(ingot_instance *instance) {
+    const ingot_descriptor *descriptor = instance->descriptor;
+    ingot_private *record = ingot_private_of(instance);
+    size_t size = allocation_size(descriptor);
+    void *context = ingot_context(instance);
+    for (uint32_t i = 0; i < descriptor->memory_count; i++)
+        if (!(ingot_memory_info_at(descriptor, i)->flags & INGOT_INDIRECT))
+            free_memory(instance, ingot_memory_info_at(descriptor, i));
+    if (record->free_extras)
+        record->free_extras(instance);
 #if INGOT_GUARD_PAGES
     if (!record->allocation) {
         ingot_reservation_free(context);
         return;
     }
 #endif
+    (void)context;
     ingot_deallocate(instance, record->allocation, size);
 }
 

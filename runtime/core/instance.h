@@ -85,8 +85,7 @@ typedef struct ingot_attachment {
 typedef struct ingot_setup {
     const ingot_options *options;
     ingot_instance *parent; /* for ingot_instance_spawn */
-    ingot_error_facts facts;
-    int32_t exit_code;
+    ingot_error_facts *facts;
 } ingot_setup;
 
 typedef struct ingot_private {
@@ -96,6 +95,7 @@ typedef struct ingot_private {
     void *allocation; /* that holds this record; NULL if a reservation does */
     ingot_storage storage;
     ingot_attachment *attachments;
+    void (*free_extras)(ingot_instance *);
     size_t memory_budget, table_budget; /* what it may still take, in bytes and in elements */
     size_t max_heap;
     ingot_extension *extension;
@@ -233,8 +233,13 @@ void *ingot_attached(const ingot_instance *instance, const void *key, const void
 ingot_instance *ingot_instance_place(const ingot_module *module, ingot_setup *setup,
                                      ingot_storage *storage);
 
-ingot_status ingot_instantiate(const ingot_module *module, ingot_setup *setup,
-                               ingot_instance **instance, ingot_error *error);
+ingot_status ingot_instantiate(const ingot_module *module, const ingot_options *options,
+                               ingot_instance **instance, ingot_error *error,
+                               ingot_instance *parent);
+
+/* Frees an instance's tables, attachments and shared memories. Whatever makes one of those puts
+ * this in `free_extras`, so that a program which makes none does not link it. */
+void ingot_free_extras(ingot_instance *instance);
 
 /* Ends instantiation, or a reset, from a builtin. */
 _Noreturn void ingot_refuse(ingot_instance *instance, ingot_status status, uint32_t cause,
@@ -251,15 +256,21 @@ ingot_status ingot_instance_spawn(ingot_instance *parent, const ingot_options *o
 
 /* call.c */
 
-/* Calls into the instance, catches whatever ends the call, and finishes tail calls. */
+/* Makes the tail calls that are pending. It is passed as an argument so that a program whose
+ * exports leave none does not link it. */
+typedef void ingot_finisher(ingot_instance *instance, ingot_value *values);
+ingot_finisher ingot_run_tail_calls;
+
+/* Calls into the instance, and catches whatever ends the call. */
 ingot_status ingot_enter(ingot_instance *instance, ingot_invoke *invoke, ingot_code code,
-                         ingot_value *values);
+                         ingot_value *values, ingot_finisher *finish);
 
 /* The same for a function, whose references are as guests hold them. */
 static inline ingot_status ingot_enter_function(const ingot_function *function,
                                                 ingot_value *values) {
     return ingot_enter(ingot_function_owner(function),
-                       INGOT_AT(ingot_invoke, function->type->invoke), function->code, values);
+                       INGOT_AT(ingot_invoke, function->type->invoke), function->code, values,
+                       ingot_run_tail_calls);
 }
 
 void ingot_set_window(ingot_group *group, const ingot_window *window);

@@ -17,8 +17,8 @@ static inline const ingot_descriptor *ingot_module_descriptor(const ingot_module
     return loaded ? loaded->descriptor : (const void *)module;
 }
 
-/* Whether the module can run here: fingerprint, float ABI, bounds mode and CPU. Instantiation asks
- * too. On failure it leaves facts for ingot_error_describe in `error`, which may be NULL. */
-ingot_status ingot_module_fits(const ingot_module *module, ingot_error *error);
+/* Why the module cannot run here (fingerprint, float ABI, bounds mode or CPU) as one of the causes
+ * in error.h, with details in `facts`; or 0. */
+uint32_t ingot_find_misfit(const ingot_descriptor *descriptor, ingot_error_facts *facts);
 
 #endif

@@ -50,6 +50,7 @@ void ingot_share(ingot_instance *instance, const ingot_memory_info *info, ingot_
     ((ingot_shared_memory *)memory)->users++;
     ingot_platform_unlock();
     *(ingot_memory **)ingot_state(instance, info->state) = memory;
+    ingot_private_of(instance)->free_extras = ingot_free_extras;
 #if INGOT_GUARD_PAGES
     if (info->flags & INGOT_GUARDED)
         ingot_add_sharer(ingot_private_of(instance));

@@ -27,8 +27,7 @@ ingot_status ingot_instance_spawn(ingot_instance *parent, const ingot_options *o
             if (!(ingot_table_info_at(descriptor, i)->flags & (INGOT_INDIRECT | INGOT_CONSTANT)))
                 own.max_table_elements += ingot_table_at(parent, i)->size;
     }
-    ingot_setup setup = {.options = &own, .parent = parent};
-    return ingot_instantiate(record->module, &setup, instance, error);
+    return ingot_instantiate(record->module, &own, instance, error, parent);
 }
 
 static bool is_imported_memory(const ingot_descriptor *descriptor, uint32_t index) {
@@ -60,5 +59,5 @@ ingot_status ingot_instance_reset(ingot_instance *instance) {
     for (uint32_t i = 0; i < descriptor->table_count; i++)
         if (!(ingot_table_info_at(descriptor, i)->flags & (INGOT_INDIRECT | INGOT_CONSTANT)))
             ingot_table_reset(ingot_table_at(instance, i));
-    return ingot_enter(instance, INGOT_AT(ingot_invoke, descriptor->initialize), NULL, NULL);
+    return ingot_enter(instance, INGOT_AT(ingot_invoke, descriptor->initialize), NULL, NULL, NULL);
 }

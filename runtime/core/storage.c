@@ -38,8 +38,10 @@ void *ingot_resize(ingot_storage *storage, void *block, size_t old_size, size_t 
         resized = resize_in_block(storage, block, old_size, new_size, is_memory);
     else if (storage->allocator.resize)
         resized = storage->allocator.resize(storage->allocator.data, block, old_size, new_size);
-    else
+    else if (INGOT_HOSTED)
         return ingot_platform_resize(block, old_size, new_size);
+    else
+        resized = ingot_platform_resize(block, old_size, new_size);
     if (resized && new_size > old_size)
         memset(resized + old_size, 0, new_size - old_size);
     return resized;
@@ -53,6 +55,7 @@ void *ingot_attach(ingot_instance *instance, const void *key, const void *subkey
         return NULL;
     *attachment = (ingot_attachment){record->attachments, {key, subkey}, size};
     record->attachments = attachment;
+    record->free_extras = ingot_free_extras;
     return attachment + 1;
 }
 

@@ -29,6 +29,7 @@ void ingot_rt_table_new(ingot_instance *instance, const ingot_table_info *info, 
     ingot_table *table = ingot_state(instance, info->state);
     table->info = info;
     table->owner = instance;
+    ingot_private_of(instance)->free_extras = ingot_free_extras;
     if (info->minimum > ingot_private_of(instance)->table_budget)
         ingot_refuse(instance, INGOT_OUT_OF_MEMORY, INGOT_CAUSE_TABLE_LIMIT, 0);
     if (!extend(table, value, (size_t)info->minimum))

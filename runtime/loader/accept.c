@@ -101,11 +101,14 @@ ingot_status ingot_loader_accept(const uint8_t *bytes, size_t room, const ingot_
     const ingot_descriptor *descriptor =
         (const void *)(bytes + ingot_image_word(bytes + INGOT_IMAGE_DESCRIPTOR_AT));
     image->module = (ingot_loaded_module){INGOT_LOADED_MAGIC, descriptor, builtins};
-    ingot_status status = ingot_module_fits(ingot_image_module(image), error);
-    if (status != INGOT_OK) {
-        if (error)
-            ingot_error_describe(error);
-        return status;
+    ingot_error_facts facts = {0};
+    facts.cause = ingot_find_misfit(descriptor, &facts);
+    if (facts.cause) {
+        if (error) {
+            error->status = INGOT_INCOMPATIBLE;
+            error->facts = facts;
+        }
+        return INGOT_INCOMPATIBLE;
     }
 #if !INGOT_HOSTED
     /* The linker would have told the firmware's builder of such a mismatch in an object. */

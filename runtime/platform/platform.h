@@ -25,7 +25,7 @@
 
 /* Every platform */
 
-/* The default allocator, as in ingot_allocator, except that new bytes are zero. It also holds
+/* The default allocator, as in ingot_allocator. If INGOT_HOSTED, new bytes are zero. It also holds
  * checked memories, so large blocks should cost nothing until touched. May always return NULL. */
 void *ingot_platform_resize(void *block, size_t old_size, size_t new_size);
 

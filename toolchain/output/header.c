@@ -147,6 +147,15 @@ static void write_expected_export(const writer *w, uint32_t index, wasm_signatur
                 name.size, index, types, signature.param_count, signature.result_count);
 }
 
+static bool has_references(wasm_signature signature) {
+    bool found = false;
+    for (uint32_t i = 0; i < signature.param_count; i++)
+        found |= ingot_type_is_ref(signature.params[i]);
+    for (uint32_t i = 0; i < signature.result_count; i++)
+        found |= ingot_type_is_ref(signature.results[i]);
+    return found;
+}
+
 static void write_checked_call(const writer *w, uint32_t index, wasm_signature signature) {
     text *out = w->out;
     uint32_t room = signature.param_count > signature.result_count ? signature.param_count
@@ -158,8 +167,9 @@ static void write_checked_call(const writer *w, uint32_t index, wasm_signature s
         text_printf(out, "    values[%" PRIu32 "].%s = %sarg%" PRIu32 ";\n", i,
                     c_type_of(signature.params[i]).member,
                     signature.params[i] == INGOT_V128 ? "*" : "", i);
-    text_printf(out, "    %s ingot_call_expected(instance, %s_module_expect_%s(), values);\n",
-                signature.result_count ? "ingot_status status =" : "return", w->name,
+    text_printf(out, "    %s ingot_call_expected%s(instance, %s_module_expect_%s(), values);\n",
+                signature.result_count ? "ingot_status status =" : "return",
+                has_references(signature) ? "" : "_numbers", w->name,
                 stem_of(w, w->names.exports[index]));
     if (signature.result_count) {
         text_printf(out, "    if (status != INGOT_OK)\n        return status;\n");

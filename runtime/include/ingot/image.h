@@ -38,10 +38,19 @@ static inline const ingot_module *ingot_image_module(const ingot_image *image) {
  * memory must be executable, and aligned as the image asks; 16 is enough on a microcontroller.
  * `room` may be more than the image's size. There is nothing to unload.
  *
- * To keep firmware small, the first refuses an image that uses GC, exception references or threads.
- * The second accepts it, and links their code into the firmware. */
-ingot_status ingot_image_in_place(const void *bytes, size_t room, ingot_image *image,
-                                  ingot_error *error);
+ * To keep firmware small, ingot_image_in_place refuses an image that uses GC, exception references
+ * or threads, and its instances can import only host functions without references in their types.
+ * ingot_image_in_place_full has no such limits. ingot_image_accept is the first without the call of
+ * ingot_error_describe. */
+ingot_status ingot_image_accept(const void *bytes, size_t room, ingot_image *image,
+                                ingot_error *error);
+static inline ingot_status ingot_image_in_place(const void *bytes, size_t room, ingot_image *image,
+                                                ingot_error *error) {
+    ingot_status status = ingot_image_accept(bytes, room, image, error);
+    if (error)
+        ingot_error_describe(error);
+    return status;
+}
 ingot_status ingot_image_in_place_full(const void *bytes, size_t room, ingot_image *image,
                                        ingot_error *error);
 

@@ -2,13 +2,9 @@
 #include "platform/platform.h"
 
 #include <ingot/hooks.h>
-#include <string.h>
 
 void *ingot_platform_resize(void *block, size_t old_size, size_t new_size) {
-    uint8_t *resized = ingot_hook_resize(block, old_size, new_size);
-    if (resized && new_size > old_size)
-        memset(resized + old_size, 0, new_size - old_size);
-    return resized;
+    return ingot_hook_resize(block, old_size, new_size);
 }
 
 ingot_stack ingot_platform_stack(void) {

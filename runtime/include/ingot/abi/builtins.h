@@ -76,8 +76,9 @@ enum {
 };
 
 /* The typed exports of an object call these two from the host's side, with room in `values` for
- * the arguments and for the results. The first serves a function of the module itself whose type
- * has no references, and the second any other. Both refuse an instance of another module. */
+ * the arguments and for the results. The first serves a function of the module itself that has no
+ * references in its type and leaves no tail call pending, and the second any other. Both refuse an
+ * instance of another module. */
 ingot_status ingot_rt_enter(ingot_instance *, const ingot_type_info *, ingot_code, ingot_value *);
 ingot_status ingot_rt_enter_export(ingot_instance *, const ingot_descriptor *,
                                    uint32_t export_index, ingot_value *);
