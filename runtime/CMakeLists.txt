@@ -37,11 +37,6 @@ if(NOT INGOT_PLATFORM STREQUAL "freestanding")
   list(APPEND core deadline fault reservation)
 endif()
 list(TRANSFORM core REPLACE ".+" "core/\\0.c")
-if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/core/cpu.c")
-  list(REMOVE_ITEM core core/cpu.c)
-  set_source_files_properties(core/instance.c PROPERTIES
-    COMPILE_OPTIONS "-DWITHOUT_CPU_CHECK")
-endif()
 
 add_library(ingot_runtime STATIC ${core})
 set_target_properties(ingot_runtime PROPERTIES OUTPUT_NAME ingot C_STANDARD 11)

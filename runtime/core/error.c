@@ -55,7 +55,7 @@ static void put_text(writer *out, const char *text) {
 }
 
 static void put_import(writer *out, const ingot_module *module, uint32_t index) {
-    const ingot_import_info *import = ingot_import_info_at(ingot_module_descriptor(module), index);
+    const ingot_import_info *import = ingot_import_info_at(module->descriptor, index);
     put_bytes(out, INGOT_AT(const char, import->module), import->module_size);
     put_char(out, '.');
     put_bytes(out, INGOT_AT(const char, import->name), import->name_size);

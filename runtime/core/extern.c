@@ -15,6 +15,7 @@ typedef struct host_state {
 
 typedef struct host_module {
     ingot_attachment attachment;
+    ingot_module handle;
     ingot_descriptor descriptor;
     union {
         ingot_table_info table;
@@ -94,6 +95,7 @@ static void describe_tag(host_module *module, const ingot_signature *signature) 
 
 static void describe(host_module *module, const ingot_extern_type *type, bool is_guarded) {
     ingot_descriptor *descriptor = &module->descriptor;
+    module->handle.descriptor = descriptor;
     descriptor->magic = INGOT_DESCRIPTOR_MAGIC;
     descriptor->fingerprint = INGOT_FINGERPRINT;
     descriptor->float_abi = INGOT_FLOAT_ABI;
@@ -160,8 +162,7 @@ static ingot_status make(const ingot_extern_type *type, ingot_value initial, ing
     module->attachment.size = size;
     describe(module, type, is_guarded);
 
-    ingot_instance *instance =
-        ingot_instance_place((const ingot_module *)&module->descriptor, setup, &storage);
+    ingot_instance *instance = ingot_instance_place(&module->handle, setup, &storage);
     if (!instance) {
         ingot_resize(&storage, module, size, 0, false);
         return INGOT_OUT_OF_MEMORY;

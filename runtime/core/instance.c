@@ -35,7 +35,7 @@ uint32_t ingot_find_misfit(const ingot_descriptor *descriptor, ingot_error_facts
         return INGOT_CAUSE_FLOAT_ABI;
     if (!INGOT_GUARD_PAGES && descriptor->flags & INGOT_USES_GUARD_PAGES)
         return INGOT_CAUSE_NO_GUARD_PAGES;
-#if INGOT_HOSTED && !defined(WITHOUT_CPU_CHECK)
+#if INGOT_HOSTED
     if (descriptor->cpu_features) {
         facts->subject = ingot_cpu_missing_feature(descriptor->cpu_features);
         if (facts->subject)
@@ -102,13 +102,11 @@ static void apply_options(ingot_instance *instance, const ingot_options *options
 
 ingot_instance *ingot_instance_place(const ingot_module *module, ingot_setup *setup,
                                      ingot_storage *storage) {
-    const ingot_descriptor *descriptor = ingot_module_descriptor(module);
+    const ingot_descriptor *descriptor = module->descriptor;
     ingot_instance *instance = allocate(descriptor, setup, storage);
     if (!instance)
         return NULL;
-    const ingot_loaded_module *loaded = ingot_module_loaded(module);
-    if (loaded)
-        instance->builtins = loaded->builtins;
+    instance->builtins = module->builtins;
     instance->descriptor = descriptor;
     ingot_private_of(instance)->module = module;
     ingot_private_of(instance)->storage = *storage;
@@ -150,7 +148,7 @@ static uint32_t find_obstacle(const ingot_descriptor *descriptor, const ingot_se
 }
 
 static ingot_status make(const ingot_module *module, ingot_setup *setup, ingot_instance **made) {
-    const ingot_descriptor *descriptor = ingot_module_descriptor(module);
+    const ingot_descriptor *descriptor = module->descriptor;
     setup->facts->module = module;
     setup->facts->cause = find_obstacle(descriptor, setup);
     if (setup->facts->cause)

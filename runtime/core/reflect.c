@@ -2,16 +2,16 @@
 #include "core/memory.h"
 
 const char *ingot_module_name(const ingot_module *module) {
-    const char *name = (const char *)ingot_follow(&ingot_module_descriptor(module)->name);
+    const char *name = (const char *)ingot_follow(&module->descriptor->name);
     return name ? name : "";
 }
 
 uint32_t ingot_module_import_count(const ingot_module *module) {
-    return ingot_module_descriptor(module)->import_count;
+    return module->descriptor->import_count;
 }
 
 uint32_t ingot_module_export_count(const ingot_module *module) {
-    return ingot_module_descriptor(module)->export_count;
+    return module->descriptor->export_count;
 }
 
 static void describe_limits(uint64_t minimum, uint64_t maximum, uint32_t flags,
@@ -44,7 +44,7 @@ static void describe_declared(const ingot_descriptor *descriptor, ingot_kind kin
 }
 
 bool ingot_module_import(const ingot_module *module, uint32_t index, ingot_item *item) {
-    const ingot_descriptor *descriptor = ingot_module_descriptor(module);
+    const ingot_descriptor *descriptor = module->descriptor;
     if (index >= descriptor->import_count)
         return false;
     const ingot_import_info *info = ingot_import_info_at(descriptor, index);
@@ -57,7 +57,7 @@ bool ingot_module_import(const ingot_module *module, uint32_t index, ingot_item 
 }
 
 bool ingot_module_export(const ingot_module *module, uint32_t index, ingot_item *item) {
-    const ingot_descriptor *descriptor = ingot_module_descriptor(module);
+    const ingot_descriptor *descriptor = module->descriptor;
     if (index >= descriptor->export_count)
         return false;
     const ingot_export_info *info = ingot_export_info_at(descriptor, index);
@@ -72,7 +72,7 @@ static bool has_name(const ingot_export_info *info, const char *name, size_t siz
 
 bool ingot_module_find_export(const ingot_module *module, const char *name, size_t name_size,
                               uint32_t *index) {
-    const ingot_descriptor *descriptor = ingot_module_descriptor(module);
+    const ingot_descriptor *descriptor = module->descriptor;
     for (*index = 0; *index < descriptor->export_count; ++*index)
         if (has_name(ingot_export_info_at(descriptor, *index), name, name_size))
             return true;
@@ -120,7 +120,7 @@ bool ingot_same_signature(const ingot_signature *a, const ingot_signature *b) {
 /* Returns the cause of failure, or none. */
 static uint32_t find_expected(const ingot_module *module, const ingot_expected_export *expected,
                               uint32_t *index) {
-    const ingot_descriptor *descriptor = ingot_module_descriptor(module);
+    const ingot_descriptor *descriptor = module->descriptor;
     *index = expected->index;
     bool is_in_place =
         *index < descriptor->export_count &&

@@ -77,7 +77,7 @@ static uint64_t add_scaled(uint64_t total, uint64_t count, unsigned log2) {
 }
 
 uint64_t ingot_module_block_size(const ingot_module *module) {
-    const ingot_descriptor *descriptor = ingot_module_descriptor(module);
+    const ingot_descriptor *descriptor = module->descriptor;
     uint64_t total = INGOT_BLOCK_OVERHEAD + descriptor->instance_size;
     for (uint32_t i = 0; i < descriptor->memory_count; i++) {
         const ingot_memory_info *info = ingot_memory_info_at(descriptor, i);

@@ -100,7 +100,7 @@ ingot_status ingot_loader_accept(const uint8_t *bytes, size_t room, const ingot_
 
     const ingot_descriptor *descriptor =
         (const void *)(bytes + ingot_image_word(bytes + INGOT_IMAGE_DESCRIPTOR_AT));
-    image->module = (ingot_loaded_module){INGOT_LOADED_MAGIC, descriptor, builtins};
+    image->module = (ingot_module){descriptor, builtins};
     ingot_error_facts facts = {0};
     facts.cause = ingot_find_misfit(descriptor, &facts);
     if (facts.cause) {

@@ -17,21 +17,15 @@
 extern "C" {
 #endif
 
-typedef struct ingot_loaded_module {
-    uint32_t magic;
-    const struct ingot_descriptor *descriptor;
-    void (*const *builtins)(void);
-} ingot_loaded_module;
-
 /* The caller provides it, and keeps it in one place while its module has instances. */
 typedef struct ingot_image {
-    ingot_loaded_module module; /* all fields are private */
+    ingot_module module; /* all fields are private */
     void *mapping;
     size_t mapping_size;
 } ingot_image;
 
 static inline const ingot_module *ingot_image_module(const ingot_image *image) {
-    return (const ingot_module *)(const void *)&image->module;
+    return &image->module;
 }
 
 /* Runs the image where it lies, such as in flash: nothing is copied, written or allocated. The

@@ -18,7 +18,12 @@
 extern "C" {
 #endif
 
-typedef struct ingot_module ingot_module;
+/* A compiled module, linked or loaded. Its fields are private. */
+typedef struct ingot_module {
+    const struct ingot_descriptor *descriptor;
+    void (*const *builtins)(void); /* for an image */
+} ingot_module;
+
 typedef struct ingot_instance ingot_instance;
 
 /* Errors */
