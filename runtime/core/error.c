@@ -81,7 +81,8 @@ void ingot_error_describe(ingot_error *error) {
     if (error->facts.cause == INGOT_CAUSE_SMALL_BLOCK && error->status != INGOT_OUT_OF_MEMORY)
         error->facts.cause = INGOT_CAUSE_STATUS;
     writer out = {error->message, error->message + sizeof error->message - 1};
-    for (const char *text = nth_text(cause_texts, error->facts.cause); *text; text++) {
+    const char *text = nth_text(cause_texts, error->facts.cause);
+    for (const char *end = text + strlen(text); text < end; text++) {
         if (*text == '%')
             put_fact(&out, error, *++text);
         else

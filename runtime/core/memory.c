@@ -2,10 +2,11 @@
 #include "core/memory.h"
 
 size_t ingot_initial_size(ingot_instance *instance, const ingot_memory_info *info) {
-    size_t budget = ingot_private_of(instance)->memory_budget;
-    if (info->minimum > budget >> info->page_size_log2)
-        ingot_refuse(instance, INGOT_OUT_OF_MEMORY,
-                     budget == SIZE_MAX ? INGOT_CAUSE_STATUS : INGOT_CAUSE_MEMORY_LIMIT, 0);
+    const ingot_private *record = ingot_private_of(instance);
+    if (info->minimum > record->memory_budget >> info->page_size_log2)
+        ingot_refuse(
+            instance, INGOT_OUT_OF_MEMORY,
+            record->setup->options->max_memory ? INGOT_CAUSE_MEMORY_LIMIT : INGOT_CAUSE_STATUS, 0);
     return (size_t)info->minimum << info->page_size_log2;
 }
 

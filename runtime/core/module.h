@@ -3,7 +3,7 @@
 #define INGOT_CORE_MODULE_H
 
 #include <ingot/abi/state.h>
-#include <ingot/image.h>
+#include <ingot/ingot.h>
 
 /* Why the module cannot run here (fingerprint, float ABI, bounds mode or CPU) as one of the causes
  * in error.h, with details in `facts`; or 0. */

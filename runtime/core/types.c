@@ -108,7 +108,7 @@ static const uint32_t *find_map(ingot_instance *instance, const ingot_descriptor
     if (map)
         return map;
 
-    uint32_t slot_count = 2 * to->type_count;
+    uint32_t slot_count = (2 * to->type_count) + 1;
     size_t size = (from->type_count + to->type_count + (size_t)slot_count) * sizeof(uint32_t);
     uint32_t *scratch = ingot_allocate(instance, size);
     if (!scratch)
