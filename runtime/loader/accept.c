@@ -63,22 +63,22 @@ static bool starts_with(const uint8_t *bytes, const char *expected, size_t size)
 static const char *find_damage(const uint8_t *bytes, size_t room) {
     enum { MAGIC_SIZE = sizeof INGOT_IMAGE_MAGIC - 1, NAME_SIZE = MAGIC_SIZE - 2 };
     if (room < NAME_SIZE || !starts_with(bytes, INGOT_IMAGE_MAGIC, NAME_SIZE))
-        return "missing: these bytes are something else";
+        return "this is not an image";
     if (room < INGOT_IMAGE_HEADER_SIZE)
-        return "truncated";
+        return "the image is truncated";
     if (!starts_with(bytes, INGOT_IMAGE_MAGIC, MAGIC_SIZE))
-        return "corrupt: it was copied as text";
+        return "the image was copied as text";
     if (ingot_image_word(bytes + INGOT_IMAGE_VERSION_AT) != INGOT_IMAGE_VERSION)
-        return "of another format version; recompile it";
+        return "the image has another format version; recompile it";
     uint32_t size = ingot_image_word(bytes + INGOT_IMAGE_SIZE_AT);
     if (size > room)
-        return "truncated";
+        return "the image is truncated";
     uint32_t descriptor = ingot_image_word(bytes + INGOT_IMAGE_DESCRIPTOR_AT);
     if (size < INGOT_IMAGE_HEADER_SIZE + sizeof(ingot_descriptor) ||
         ingot_image_checksum(bytes, size) != ingot_image_word(bytes + INGOT_IMAGE_CHECKSUM_AT) ||
         descriptor > size - sizeof(ingot_descriptor) || descriptor % 8 ||
         ingot_image_word(bytes + INGOT_IMAGE_CODE_AT) > size || bytes[INGOT_IMAGE_HEADER_SIZE - 1])
-        return "corrupt";
+        return "the image is corrupt";
     return NULL;
 }
 
@@ -87,13 +87,13 @@ ingot_status ingot_loader_accept(const uint8_t *bytes, size_t room, const ingot_
     *image = (ingot_image){0};
     const char *damage = find_damage(bytes, room);
     if (damage)
-        return ingot_loader_fail(error, INGOT_BAD_IMAGE, "the image is %", damage);
+        return ingot_loader_fail(error, INGOT_BAD_IMAGE, damage, "");
     const uint8_t *machine = bytes + INGOT_IMAGE_MACHINE_AT;
     if (!starts_with(machine, MACHINE, sizeof MACHINE))
         return ingot_loader_fail(error, INGOT_INCOMPATIBLE,
                                  "the image is for %, and this is " MACHINE, (const char *)machine);
     if ((uintptr_t)bytes & ((ingot_image_word(bytes + INGOT_IMAGE_ALIGNMENT_AT) - 1) | 7))
-        return ingot_loader_fail(error, INGOT_BAD_ARGUMENT, "the image is %", "misaligned");
+        return ingot_loader_fail(error, INGOT_BAD_ARGUMENT, "the image is misaligned", "");
     if (ingot_image_word(bytes + INGOT_IMAGE_FLAGS_AT) & ~flags)
         return ingot_loader_fail(error, INGOT_INCOMPATIBLE, "the image needs %",
                                  "ingot_image_in_place_full");

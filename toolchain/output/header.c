@@ -3,7 +3,7 @@
 #include "analysis/names.h"
 #include "output/c_text.h"
 #include "output/output.h"
-#include "output/wasi_imports.h"
+#include "wasm/module.h"
 
 #include <ingot/abi/state.h>
 

@@ -86,7 +86,7 @@ static bool choose_row(resolver *r) {
 
     /* A Cortex-M's row is settled later, by its CPU. */
     spelling rough = r->wanted;
-    if (rough.family == FAMILY_CORTEX_M)
+    if (rough.profile)
         rough.floats = FLOATS_ANY;
     r->row = spelling_find_row(&rough, r->owner);
     if (!r->row)
@@ -312,6 +312,7 @@ static void derive_facts(const resolver *r, target *result) {
         result->format != FORMAT_ELF || (pic ? pic == SWITCH_ON : result->hosted);
     result->whole_stores = family->arch == ARCH_X86_64 || family->arch == ARCH_I686;
     result->floats_as_integers = family->arch == ARCH_I686;
+    result->rounds_floats = family->arch == ARCH_AARCH64 || has(r, "sse4.1");
     result->vector_unit = has(r, family->vector_feature);
     result->vectors_flush_to_zero = family->arch == ARCH_ARM;
     for (unsigned bit = 0; family->checked[bit]; bit++)

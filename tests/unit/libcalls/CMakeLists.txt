@@ -1,0 +1,3 @@
+ingot_unit_test(test_libcalls ingot_support m)
+target_compile_definitions(test_libcalls PRIVATE LIBCALLS_NARROW_MULTIPLY)
+target_compile_options(test_libcalls PRIVATE -ffp-contract=off)
