@@ -1,0 +1,152 @@
+/* Emits the test at a loop's entry. Its first part is all that a short loop pays for.
+ *
+ * The test computes values that the loop might never have used, and those may be poison. So each
+ * is frozen once, and the test and the fast copy share the frozen value. */
+#include "loops/instruction.h"
+#include "loops/loop.h"
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is at most MAX_NODES */
+LLVMValueRef hoist(loop *self, LLVMValueRef value) {
+    node *inside = node_of(self, value);
+    if (!inside)
+        return value;
+    if (!inside->hoisted) {
+        LLVMValueRef operands[MAX_OPERANDS];
+        for (unsigned i = 0; i < operand_count(value); i++)
+            operands[i] = hoist(self, LLVMGetOperand(value, i));
+        inside->hoisted = insert_copy(self->builder, value, operands);
+    }
+    return inside->hoisted;
+}
+
+static LLVMValueRef freeze(loop *self, LLVMValueRef value) {
+    return LLVMIsAConstantInt(value) ? value : LLVMBuildFreeze(self->builder, value, "");
+}
+
+static LLVMValueRef plus(loop *self, LLVMValueRef value, int64_t constant) {
+    LLVMValueRef addend = make_integer(LLVMTypeOf(value), (uint64_t)constant);
+    return LLVMBuildAdd(self->builder, value, addend, "");
+}
+
+static LLVMValueRef emit_linear(loop *self, const linear *form, LLVMTypeRef type) {
+    LLVMBuilderRef b = self->builder;
+    LLVMValueRef sum = make_integer(type, form->constant);
+    EACH_OF (term, form->terms, form->count) {
+        LLVMValueRef value = LLVMBuildTruncOrBitCast(b, hoist(self, term->value), type, "");
+        sum = LLVMBuildAdd(b, LLVMBuildMul(b, value, make_integer(type, term->scale), ""), sum, "");
+    }
+    return freeze(self, sum);
+}
+
+static void emit_affine(loop *self, node *item) {
+    if (item->first)
+        return;
+    item->first = emit_linear(self, &item->form.first, LLVMTypeOf(item->value));
+    item->step = emit_linear(self, &item->form.step, LLVMTypeOf(item->value));
+}
+
+static bool admits_equal(LLVMIntPredicate predicate) {
+    return predicate == LLVMIntULE || predicate == LLVMIntUGE || predicate == LLVMIntSLE ||
+           predicate == LLVMIntSGE;
+}
+
+static LLVMTypeRef wide_type(const loop *self) {
+    return LLVMInt64TypeInContext(LLVMGetTypeContext(self->index_type));
+}
+
+/* `last` is the first iteration in which the counter, if it does not wrap, has reached its limit.
+ * It is kept small enough that no count of turns and no distance travelled can overflow. */
+LLVMValueRef emit_length_test(loop *self, uint64_t least) {
+    LLVMBuilderRef b = self->builder;
+    node *counter = node_of(self, self->counter.value);
+    emit_affine(self, counter);
+    LLVMValueRef limit = self->counter.limit = freeze(self, hoist(self, self->counter.limit));
+
+    bool up = LLVMConstIntGetSExtValue(counter->step) > 0;
+    LLVMValueRef distance =
+        LLVMBuildSub(b, up ? limit : counter->first, up ? counter->first : limit, "");
+    if (!admits_equal(self->counter.predicate))
+        distance = plus(self, distance, -1);
+    LLVMValueRef stride = up ? counter->step : LLVMConstNeg(counter->step);
+    LLVMValueRef steps = LLVMBuildUDiv(b, distance, stride, "");
+    self->last = plus(self, LLVMBuildZExtOrBitCast(b, steps, wide_type(self), ""), 1);
+
+    LLVMValueRef most = make_integer(wide_type(self), INT32_MAX / self->turns - least);
+    return LLVMBuildICmp(b, LLVMIntULT, plus(self, self->last, 1 - (int64_t)least), most, "");
+}
+
+static void require(loop *self, LLVMValueRef *all, LLVMValueRef condition) {
+    *all = LLVMBuildAnd(self->builder, condition, *all, "");
+}
+
+/* The loop must go on after the first iteration and stop at `last`. That fails if the counter
+ * starts past its limit, steps over it, or wraps. */
+static LLVMValueRef emit_counter_test(loop *self) {
+    LLVMBuilderRef b = self->builder;
+    const comparison *test = &self->counter;
+    const node *counter = node_of(self, test->value);
+    LLVMValueRef last = LLVMBuildTruncOrBitCast(b, self->last, LLVMTypeOf(test->value), "");
+    LLVMValueRef end =
+        LLVMBuildAdd(b, counter->first, LLVMBuildMul(b, last, counter->step, ""), "");
+    LLVMValueRef starts = LLVMBuildICmp(b, test->predicate, counter->first, test->limit, "");
+    LLVMValueRef goes_on = LLVMBuildICmp(b, test->predicate, end, test->limit, "");
+    return LLVMBuildAnd(b, starts, LLVMBuildNot(b, goes_on, ""), "");
+}
+
+static LLVMValueRef emit_at_most(loop *self, LLVMValueRef value, LLVMValueRef limit) {
+    limit = LLVMBuildZExtOrBitCast(self->builder, limit, wide_type(self), "");
+    return LLVMBuildICmp(self->builder, LLVMIntULE, value, limit, "");
+}
+
+/* In 64 bits nothing here overflows. If the span's lowest and highest positions are in range, so
+ * are all between, and 32-bit arithmetic gives the same ones. */
+static void emit_span(loop *self, span *indices, LLVMValueRef length, LLVMValueRef *all) {
+    LLVMBuilderRef b = self->builder;
+    LLVMContextRef context = LLVMGetTypeContext(self->index_type);
+    LLVMTypeRef narrow = LLVMIntTypeInContext(context, INDEX_BITS);
+    LLVMTypeRef wide = wide_type(self);
+    LLVMValueRef zero = LLVMConstNull(wide);
+    LLVMValueRef start =
+        LLVMBuildZExt(b, emit_linear(self, &indices->origin.first, narrow), wide, "");
+    LLVMValueRef step =
+        LLVMBuildSExt(b, emit_linear(self, &indices->origin.step, narrow), wide, "");
+    LLVMValueRef end = LLVMBuildAdd(b, start, LLVMBuildMul(b, step, self->last, ""), "");
+    LLVMValueRef down = LLVMBuildICmp(b, LLVMIntSLT, step, zero, "");
+    LLVMValueRef lowest = plus(self, LLVMBuildSelect(b, down, end, start, ""), indices->low);
+    LLVMValueRef highest = LLVMBuildSelect(b, down, start, end, "");
+
+    require(self, all, LLVMBuildICmp(b, LLVMIntSGE, lowest, zero, ""));
+    LLVMValueRef room = indices->memory ? length : make_integer(wide, UINT64_C(1) << INDEX_BITS);
+    require(self, all, emit_at_most(self, plus(self, highest, indices->high), room));
+    EACH_OF (check, self->bounds, self->bound_count)
+        if (check->indices == indices) {
+            LLVMValueRef limit = freeze(self, hoist(self, check->limit));
+            require(self, all, emit_at_most(self, plus(self, highest, check->reach), limit));
+        }
+
+    if (indices->memory) {
+        LLVMValueRef offset =
+            LLVMBuildTruncOrBitCast(b, plus(self, start, indices->low), self->index_type, "");
+        indices->pointer =
+            LLVMBuildGEP2(b, LLVMInt8TypeInContext(context), indices->memory, &offset, 1, "");
+        indices->step = LLVMBuildTruncOrBitCast(b, step, self->index_type, "");
+    }
+}
+
+LLVMValueRef emit_range_test(loop *self) {
+    LLVMBuilderRef b = self->builder;
+    LLVMValueRef all = emit_counter_test(self);
+    LLVMValueRef length = self->options->memory_length(self->options->context, b);
+    EACH_OF (indices, self->spans, self->span_count)
+        emit_span(self, indices, length, &all);
+    EACH_EXIT (way_out, self)
+        if (way_out->kind == EXIT_INVARIANT) {
+            LLVMValueRef condition = freeze(self, hoist(self, LLVMGetCondition(way_out->branch)));
+            bool stays = LLVMGetSuccessor(way_out->branch, 0) == way_out->inside;
+            require(self, &all, stays ? condition : LLVMBuildNot(b, condition, ""));
+        }
+    EACH_NODE (item, self)
+        if (item->kind == NODE_AFFINE)
+            emit_affine(self, item);
+    return all;
+}

@@ -1,0 +1,197 @@
+/* Decides what the test at a loop's entry must show: when the loop ends, that its affine accesses
+ * stay inside the memory, and that its other exits are not taken. A bounds check is such an exit,
+ * whether Ingot or the guest's own language put it there. */
+#include "loops/instruction.h"
+#include "loops/loop.h"
+
+/* An affine 32-bit index, zero-extended, plus a constant. */
+typedef struct position {
+    affine index;
+    int64_t offset;
+} position;
+
+static bool add_offset(position *sum, LLVMValueRef value) {
+    int64_t offset = 0;
+    if (!integer_constant(value, &offset) || offset < INT32_MIN || offset > UINT32_MAX)
+        return false;
+    sum->offset += offset;
+    return true;
+}
+
+static bool read_position(loop *self, LLVMValueRef value, position *result) {
+    if (integer_width(value) == 64 && is_addition(value) &&
+        add_offset(result, LLVMGetOperand(value, 1)))
+        value = LLVMGetOperand(value, 0);
+    if (integer_width(value) == 64 && opcode_of(value) == LLVMZExt)
+        value = LLVMGetOperand(value, 0);
+    return integer_width(value) == INDEX_BITS && affine_form(self, value, &result->index);
+}
+
+static bool is_byte_offset(LLVMValueRef pointer) {
+    return opcode_of(pointer) == LLVMGetElementPtr && operand_count(pointer) == 2 &&
+           LLVMGetGEPSourceElementType(pointer) ==
+               LLVMInt8TypeInContext(LLVMGetValueContext(pointer));
+}
+
+/* Returns the memory's base, or NULL unless the pointer is that base plus a position. */
+static LLVMValueRef read_address(loop *self, LLVMValueRef pointer, position *result) {
+    bool indexed = false;
+    for (; is_byte_offset(pointer); pointer = LLVMGetOperand(pointer, 0)) {
+        LLVMValueRef operand = LLVMGetOperand(pointer, 1);
+        if (add_offset(result, operand))
+            continue;
+        if (indexed || LLVMTypeOf(operand) != self->index_type ||
+            !read_position(self, operand, result))
+            return NULL;
+        indexed = true;
+    }
+    /* Anything else could already be some way into the memory. */
+    bool is_base = LLVMIsAArgument(pointer) || opcode_of(pointer) == LLVMLoad;
+    return is_base && !node_of(self, pointer) ? pointer : NULL;
+}
+
+static void cover(span *indices, int64_t low, int64_t high) {
+    indices->low = low < indices->low ? low : indices->low;
+    indices->high = high > indices->high ? high : indices->high;
+}
+
+/* Adds a position to a span, and makes its offset relative to that span's origin. */
+static span *join_span(loop *self, position *member) {
+    span *indices = self->spans;
+    int64_t distance = 0;
+    while (indices < self->spans + self->span_count &&
+           !constant_distance(&indices->origin, &member->index, INDEX_BITS, &distance))
+        indices++;
+    if (indices == self->spans + MAX_SPANS)
+        return NULL;
+    if (indices == self->spans + self->span_count)
+        self->spans[self->span_count++] = (span){.origin = member->index};
+    member->offset += distance;
+    cover(indices, distance, distance + 1);
+    cover(indices, member->offset, 0);
+    return indices;
+}
+
+static bool place_access(loop *self, node *access) {
+    position at = {0};
+    LLVMValueRef memory = read_address(self, accessed_pointer(access->value), &at);
+    span *indices = memory ? join_span(self, &at) : NULL;
+    if (!indices || (indices->memory && indices->memory != memory))
+        return false;
+    indices->memory = memory;
+    access->place = indices;
+    access->offset = at.offset;
+    access->size = (unsigned)LLVMStoreSizeOfType(self->layout, accessed_type(access->value));
+    cover(indices, at.offset, at.offset + access->size);
+    return true;
+}
+
+static bool read_comparison(loop *self, const loop_exit *way_out, comparison *result) {
+    static const struct {
+        LLVMIntPredicate negated, swapped;
+    } predicates[] = {
+        [LLVMIntEQ] = {LLVMIntNE, LLVMIntEQ},    [LLVMIntNE] = {LLVMIntEQ, LLVMIntNE},
+        [LLVMIntUGT] = {LLVMIntULE, LLVMIntULT}, [LLVMIntUGE] = {LLVMIntULT, LLVMIntULE},
+        [LLVMIntULT] = {LLVMIntUGE, LLVMIntUGT}, [LLVMIntULE] = {LLVMIntUGT, LLVMIntUGE},
+        [LLVMIntSGT] = {LLVMIntSLE, LLVMIntSLT}, [LLVMIntSGE] = {LLVMIntSLT, LLVMIntSLE},
+        [LLVMIntSLT] = {LLVMIntSGE, LLVMIntSGT}, [LLVMIntSLE] = {LLVMIntSGT, LLVMIntSGE}};
+    LLVMValueRef condition = LLVMGetCondition(way_out->branch);
+    if (opcode_of(condition) != LLVMICmp)
+        return false;
+    bool swap = is_invariant(self, LLVMGetOperand(condition, 0));
+    *result = (comparison){LLVMGetOperand(condition, swap), LLVMGetOperand(condition, !swap),
+                           LLVMGetICmpPredicate(condition)};
+    if (swap)
+        result->predicate = predicates[result->predicate].swapped;
+    if (LLVMGetSuccessor(way_out->branch, 0) == way_out->outside)
+        result->predicate = predicates[result->predicate].negated;
+    return is_invariant(self, result->limit);
+}
+
+/* Whether the value moves toward the limit by a constant. */
+static bool counts(loop *self, const comparison *test) {
+    affine form;
+    int64_t step = 0;
+    if (!affine_form(self, test->value, &form) ||
+        !constant_step(&form, integer_width(test->value), &step) || step == 0)
+        return false;
+    switch (test->predicate) {
+    case LLVMIntEQ: return false;
+    case LLVMIntNE: return true;
+    case LLVMIntULT:
+    case LLVMIntULE:
+    case LLVMIntSLT:
+    case LLVMIntSLE: return step > 0;
+    default: return step < 0;
+    }
+}
+
+/* The last countable exit ends the loop: those before it are more likely to be checks. */
+static bool choose_counter(loop *self) {
+    for (unsigned i = self->exit_count; i-- > 0;) {
+        loop_exit *way_out = &self->exits[i];
+        if (way_out->unavoidable && read_comparison(self, way_out, &self->counter) &&
+            counts(self, &self->counter)) {
+            way_out->kind = EXIT_COUNTED;
+            self->counted_exit = way_out;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An index that is always below a limit is also never equal to it. */
+static bool add_bound(loop *self, const loop_exit *way_out) {
+    comparison test;
+    position at = {0};
+    if (!read_comparison(self, way_out, &test) ||
+        (test.predicate != LLVMIntULT && test.predicate != LLVMIntULE &&
+         test.predicate != LLVMIntNE) ||
+        !read_position(self, test.value, &at))
+        return false;
+    const span *indices = join_span(self, &at);
+    if (!indices)
+        return false;
+    int64_t reach = at.offset + (test.predicate != LLVMIntULE);
+    EACH_OF (known, self->bounds, self->bound_count)
+        if (known->indices == indices && known->limit == test.limit) {
+            known->reach = reach > known->reach ? reach : known->reach;
+            return true;
+        }
+    self->bounds[self->bound_count++] = (bound){indices, reach, test.limit};
+    return true;
+}
+
+static bool is_straight(loop *self) {
+    EACH_EXIT (way_out, self)
+        if (way_out->kind == EXIT_KEPT)
+            return false;
+    int exiting = block_index(self, LLVMGetInstructionParent(self->counted_exit->branch));
+    EACH_BODY_NODE (item, self) {
+        if (is_speculatable(item->value) || (item->place && opcode_of(item->value) == LLVMLoad))
+            continue;
+        /* What follows the exit would run once more than it did. */
+        bool after_exit = block_index(self, LLVMGetInstructionParent(item->value)) > exiting;
+        if (after_exit || !(item->place || is_division(item->value)))
+            return false;
+    }
+    return !self->branches_inside;
+}
+
+bool plan_proof(loop *self) {
+    self->span_count = self->bound_count = 0;
+    if (!choose_counter(self))
+        return false;
+    EACH_NODE (item, self)
+        if (is_guest_access(self, item->value) && !place_access(self, item) &&
+            LLVMGetVolatile(item->value))
+            return false;
+    EACH_EXIT (way_out, self) {
+        if (is_invariant(self, LLVMGetCondition(way_out->branch)))
+            way_out->kind = EXIT_INVARIANT;
+        else if (way_out != self->counted_exit && add_bound(self, way_out))
+            way_out->kind = EXIT_BOUNDED;
+    }
+    self->straight = is_straight(self);
+    return true;
+}
