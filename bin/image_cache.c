@@ -73,10 +73,10 @@ static void name_entry(image_cache *cache, const text *wasm, const compile_optio
 
 bool image_cache_open(image_cache *cache, const text *wasm, const compile_options *options,
                       diagnostic *error) {
-    if (!find_root(&cache->folder, options->cache_dir))
+    if (!find_root(&cache->root, options->cache_dir))
         return fail(error, "neither XDG_CACHE_HOME nor HOME names a folder for the cache");
-    text_printf(&cache->folder, "/images");
-    if (!prepare_folder(cache->folder.items, error))
+    text_printf(&cache->folder, "%s/images", cache->root.items);
+    if (!prepare_folder(cache->root.items, error) || !prepare_folder(cache->folder.items, error))
         return false;
     name_entry(cache, wasm, options);
     return true;
@@ -142,6 +142,7 @@ void image_cache_store(const image_cache *cache, const text *image) {
 }
 
 void image_cache_close(image_cache *cache) {
+    text_free(&cache->root);
     text_free(&cache->folder);
     text_free(&cache->entry);
 }

@@ -11,6 +11,7 @@
 
 /* Zero-initialise, which leaves it off: it then finds and keeps nothing. */
 typedef struct image_cache {
+    text root; /* also serves as the compiler's cache of partitions */
     text folder, entry;
 } image_cache;
 

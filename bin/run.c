@@ -117,6 +117,16 @@ static bool compile_image(input *file, const settings *chosen, const image_cache
     return loaded;
 }
 
+/* Only a cache that the user named must work: one with no home just compiles each time. */
+static bool open_cache(image_cache *cache, const input *file, compile_options *options,
+                       diagnostic *error) {
+    diagnostic trouble = {0};
+    if (!image_cache_open(cache, &file->bytes, options, &trouble))
+        return !options->cache_dir || fail(error, "%s", trouble.message);
+    options->cache_dir = cache->root.items;
+    return true;
+}
+
 static bool load_module(run_request *request, const char *path, ingot_image *image,
                         diagnostic *error) {
     settings *chosen = &request->settings;
@@ -130,15 +140,10 @@ static bool load_module(run_request *request, const char *path, ingot_image *ima
 
     input file = {0};
     image_cache cache = {0};
-    diagnostic trouble = {0};
-    bool loaded = input_read(&file, path, error);
-    /* A user with no home is spared a warning on every run. */
-    if (loaded && !request->no_cache &&
-        !image_cache_open(&cache, &file.bytes, &chosen->options, &trouble) &&
-        chosen->options.cache_dir)
-        loaded = fail(error, "%s", trouble.message);
-    loaded = loaded && (image_cache_load(&cache, image) ||
-                        compile_image(&file, chosen, &cache, image, error));
+    bool loaded =
+        input_read(&file, path, error) &&
+        (request->no_cache || open_cache(&cache, &file, &chosen->options, error)) &&
+        (image_cache_load(&cache, image) || compile_image(&file, chosen, &cache, image, error));
     image_cache_close(&cache);
     input_free(&file);
     return loaded;
