@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from guests import CProgram, Esbuild, Program
+from guests import CProgram, Esbuild, GoProgram, Program, RustProgram
 
 EMPTY = CProgram("empty", "empty.c", wasm_flags=["-Wl,--export=_Exit"])
 
@@ -58,10 +58,21 @@ SIMD = [
     if program.name in {"jpeg", "gemm", "floyd-warshall", "blend"}
 ]
 
+# The compiler is not tuned on these. They show whether its gains carry over.
+HELD_OUT = [
+    CProgram("c++-containers", "held_out/containers.cpp", flags=["-fno-exceptions"]),
+    RustProgram("rust-collections", "held_out/collections.rs"),
+    RustProgram("rust-signal", "held_out/signal.rs"),
+    GoProgram("go-records", "held_out/records.go"),
+    CProgram("resize-simd", "held_out/resize.c", wasm_flags=["-msimd128"]),
+    CProgram("physics", "held_out/physics.c"),
+]
+
 GROUPS: dict[str, list[Program]] = {
     "applications": [*APPLICATIONS],
     "loops": [*LOOPS],
     "simd": [*SIMD],
+    "held-out": HELD_OUT,
     "large": [Esbuild("esbuild", "0.27.2")],
 }
 DEFAULT_GROUPS = ["applications", "loops", "simd"]

@@ -56,7 +56,11 @@ class Wasm2c(Engine):
     def compile(self, wasm: Path, folder: Path) -> Cost:
         prefix = self._prefix()
         runtime = prefix / "share/wabt/wasm2c"
-        clang = [CLANG, *self.FLAGS, *(f"-iquote{p}" for p in [folder, runtime, prefix / "include"])]
+        clang = [
+            CLANG,
+            *self.FLAGS,
+            *(f"-iquote{p}" for p in [folder, runtime, prefix / "include"]),
+        ]
         source, output = folder / "guest.c", folder / self.output
         cost = run([*self.compiler, wasm, "-o", source])
         cost = cost.then(run([*clang, "-c", source, "-o", output]))

@@ -79,6 +79,50 @@ class CProgram(Program):
 
 
 @dataclass(frozen=True)
+class RustProgram(Program):
+    """One Rust file. Needs rustc with the wasm32-unknown-unknown target."""
+
+    main: str
+
+    def build(self, workspace: Workspace) -> Guest:
+        main = PROGRAMS / self.main
+
+        def rustc(form: str, *flags: str) -> Path:
+            command = ["rustc", "--edition=2021", "-Copt-level=3", "-Cpanic=abort", *flags]
+            inputs: list[str | Path] = [tool_identity("rustc"), *command]
+            inputs += [main, main.with_name("bench.rs")]
+
+            def make(folder: Path) -> Cost:
+                return run([*command, main, "-o", folder / form])
+
+            return workspace.build(f"{self.name}.{form}", inputs, make).folder / form
+
+        wasm_flags = ["--target=wasm32-unknown-unknown", "--crate-type=cdylib", "-Cstrip=debuginfo"]
+        return Guest(rustc("wasm", *wasm_flags), [rustc("native", "-Ctarget-cpu=native")])
+
+
+@dataclass(frozen=True)
+class GoProgram(Program):
+    """One Go file. Needs Go 1.21 or later."""
+
+    main: str
+
+    def build(self, workspace: Workspace) -> Guest:
+        main = PROGRAMS / self.main
+
+        def go(form: str, **env: str) -> Path:
+            def make(folder: Path) -> Cost:
+                return run(["go", "build", "-o", folder / form, main], env=env)
+
+            inputs: list[str | Path] = [tool_identity("go"), main]
+            return workspace.build(f"{self.name}.{form}", inputs, make).folder / form
+
+        # As wasm, Go has one thread; natively its collector would spread over all cores.
+        native = ["env", "GOMAXPROCS=1", str(go("native"))]
+        return Guest(go("wasm", GOOS="wasip1", GOARCH="wasm"), native)
+
+
+@dataclass(frozen=True)
 class Esbuild(Program):
     """esbuild as its makers publish it for WASI and for this machine: a very large Go module."""
 

@@ -41,7 +41,11 @@ def measure(
         start = time.perf_counter()
         try:
             child = subprocess.Popen(
-                command, stdin=source, stdout=output, stderr=errors, env=os.environ | dict(env or {})
+                command,
+                stdin=source,
+                stdout=output,
+                stderr=errors,
+                env=os.environ | dict(env or {}),
             )
         except FileNotFoundError as error:
             raise CommandError(f"{command[0]} is not installed") from error

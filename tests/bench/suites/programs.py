@@ -114,7 +114,9 @@ def print_run_times(group: str, results: Sequence[Result], engines: Sequence[str
         for result in results
     ]
     means = geomeans(results, engines)
-    rows.append(["**geomean**", ""] + [f"**{means[e]:.2f}**" if e in means else "" for e in engines])
+    rows.append(
+        ["**geomean**", ""] + [f"**{means[e]:.2f}**" if e in means else "" for e in engines]
+    )
     print_table(f"Run time as a multiple of native: {group}", ["", NATIVE, *engines], rows)
 
 
@@ -159,7 +161,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> bool:
     if options.chart:
         options.chart.write_text(bar_chart(panels))
     return all(
-        name in (result.seconds if options.runs else result.sizes)
+        name in result.seconds if options.runs else name in result.sizes
         for result in everything
         for name in names
         if name.startswith("ingot")
