@@ -124,7 +124,7 @@ static void complete_request(compile_request *request, const char *path) {
 
 static bool check_outputs(const compile_request *request, const char *path, diagnostic *error) {
     const char *outputs[] = {request->output, request->header};
-    for (size_t i = 0; i < COUNT_OF(outputs) && outputs[i]; i++) {
+    for (size_t i = 0; i < (request->header ? 2U : 1U); i++) {
         if (files_are_same(outputs[i], path))
             return fail(error, "the output %s is the input; name another file", outputs[i]);
         if (!file_check_writable(outputs[i], error))

@@ -109,11 +109,15 @@ static bool is_ours(const char *name) {
 }
 
 /* A process that has an entry mapped keeps running when it is unlinked. */
-static void trim(DIR *folder) {
+static void trim(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!folder)
+        return;
     VECTOR(cache_entry) entries = {0};
     for (const struct dirent *file; (file = readdir(folder));) {
         struct stat status;
-        if (!is_ours(file->d_name) || fstatat(dirfd(folder), file->d_name, &status, 0) != 0)
+        if (!is_ours(file->d_name) || fstatat(descriptor, file->d_name, &status, 0) != 0)
             continue;
         VECTOR_PUSH(entries, (cache_entry){.used = status.st_mtime, .size = status.st_size});
         memcpy(VECTOR_LAST(entries).name, file->d_name, strlen(file->d_name));
@@ -124,21 +128,17 @@ static void trim(DIR *folder) {
     for (size_t i = 0; i < entries.count; i++) {
         total += entries.items[i].size;
         if (total > MOST_BYTES || i >= MOST_ENTRIES)
-            unlinkat(dirfd(folder), entries.items[i].name, 0);
+            unlinkat(descriptor, entries.items[i].name, 0);
     }
     VECTOR_FREE(entries);
+    closedir(folder);
 }
 
 void image_cache_store(const image_cache *cache, const text *image) {
     diagnostic ignored = {0};
-    if (!cache->entry.count ||
-        !files_write(&(file_contents){cache->entry.items, image, false}, 1, &ignored))
-        return;
-    DIR *folder = opendir(cache->folder.items);
-    if (folder) {
-        trim(folder);
-        closedir(folder);
-    }
+    if (cache->entry.count &&
+        files_write(&(file_contents){cache->entry.items, image, false}, 1, &ignored))
+        trim(cache->folder.items);
 }
 
 void image_cache_close(image_cache *cache) {

@@ -6,7 +6,7 @@
 
 static ingot_status accept_mapping(const ingot_image *mapped, ingot_image *image,
                                    ingot_error *error) {
-    const uint8_t *bytes = mapped->mapping;
+    const uint8_t *bytes = mapped->mapping ? mapped->mapping : "";
     ingot_status status = ingot_image_in_place_full(bytes, mapped->mapping_size, image, error);
     image->mapping = mapped->mapping;
     image->mapping_size = mapped->mapping_size;

@@ -53,11 +53,6 @@ bool link_object(const compiled_module *compiled, text *out, diagnostic *error) 
     return finish_job(&job, ready, out);
 }
 
-static void put_word(uint8_t *header, size_t at, uint32_t value) {
-    for (size_t i = 0; i < sizeof value; i++)
-        header[at + i] = (uint8_t)(value >> 8 * i);
-}
-
 /* The words that image.ld leaves at the start. */
 static uint32_t linker_word(const uint8_t *header, size_t index, const target *machine) {
     uint32_t word = ingot_image_word(header + 4 * index);
@@ -80,14 +75,15 @@ static bool write_header(text *image, const target *machine, uint32_t flags, dia
 
     memset(header, 0, INGOT_IMAGE_HEADER_SIZE);
     memcpy(header, INGOT_IMAGE_MAGIC, sizeof INGOT_IMAGE_MAGIC);
-    put_word(header, INGOT_IMAGE_VERSION_AT, INGOT_IMAGE_VERSION);
-    put_word(header, INGOT_IMAGE_SIZE_AT, (uint32_t)image->count);
-    put_word(header, INGOT_IMAGE_DESCRIPTOR_AT, descriptor);
-    put_word(header, INGOT_IMAGE_CODE_AT, code);
-    put_word(header, INGOT_IMAGE_ALIGNMENT_AT, alignment);
-    put_word(header, INGOT_IMAGE_FLAGS_AT, flags);
+    ingot_image_set_word(header + INGOT_IMAGE_VERSION_AT, INGOT_IMAGE_VERSION);
+    ingot_image_set_word(header + INGOT_IMAGE_SIZE_AT, (uint32_t)image->count);
+    ingot_image_set_word(header + INGOT_IMAGE_DESCRIPTOR_AT, descriptor);
+    ingot_image_set_word(header + INGOT_IMAGE_CODE_AT, code);
+    ingot_image_set_word(header + INGOT_IMAGE_ALIGNMENT_AT, alignment);
+    ingot_image_set_word(header + INGOT_IMAGE_FLAGS_AT, flags);
     memcpy(header + INGOT_IMAGE_MACHINE_AT, machine->machine, strlen(machine->machine) + 1);
-    put_word(header, INGOT_IMAGE_CHECKSUM_AT, ingot_image_checksum(header, image->count));
+    ingot_image_set_word(header + INGOT_IMAGE_CHECKSUM_AT,
+                         ingot_image_checksum(header, image->count));
     return true;
 }
 

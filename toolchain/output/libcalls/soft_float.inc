@@ -7,6 +7,7 @@
 #define BIAS ((1 << (SPARE_BITS - 1)) - 1)
 #define SHARED static __attribute__((noinline, unused))
 
+static const int F(short_of_64) = 64 - 8 * (int)sizeof(word);
 static const word F(sign) = SIGN;
 static const word F(infinity) = INFINITE;
 static const word F(nan) = INFINITE | IMPLICIT_BIT >> 1;
@@ -177,7 +178,7 @@ SHARED uint64_t F(to_integer)(word a) {
     int exponent = (int)(F(magnitude)(a) >> FRACTION_BITS) - BIAS;
     if (exponent < 0 || exponent > 63)
         return 0;
-    uint64_t significand = (uint64_t)(word)(a << SPARE_BITS | SIGN) << (64 - WIDTH);
+    uint64_t significand = (uint64_t)(word)(a << SPARE_BITS | SIGN) << F(short_of_64);
     return negate_if(a & SIGN, significand >> (63 - exponent));
 }
 
@@ -186,7 +187,7 @@ SHARED word F(from_integer)(bool negative, uint64_t size) {
         return 0;
     int zeros = __builtin_clzll(size);
     size <<= zeros;
-    word significand = (word)(size >> (64 - WIDTH)) | (WIDTH == 32 && (uint32_t)size);
+    word significand = (word)(size >> F(short_of_64)) | (F(short_of_64) && (uint32_t)size);
     return F(pack)(negative ? SIGN : 0, 63 - zeros, significand);
 }
 

@@ -31,6 +31,11 @@ static inline uint32_t ingot_image_word(const uint8_t *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
+static inline void ingot_image_set_word(uint8_t *bytes, uint32_t value) {
+    for (size_t i = 0; i < sizeof value; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
 /* Fletcher's sums in independent lanes, which any vector unit runs at the speed of memory. The
  * rotation keeps changes to the high bits of two words from cancelling. */
 static inline uint32_t ingot_image_checksum(const uint8_t *image, size_t size) {
