@@ -150,9 +150,9 @@ int32_t ingot_wasi_poll_oneoff(ingot_instance *instance, int32_t subscriptions, 
     if (count <= 0 || count > MAX_SUBSCRIPTIONS)
         return WASI_EINVAL;
     const uint8_t *in = guest_bytes(instance, subscriptions, (uint64_t)count * SUBSCRIPTION_SIZE);
-    uint8_t *out = guest_bytes(instance, events, (uint64_t)count * EVENT_SIZE);
+    uint8_t *events_out = guest_bytes(instance, events, (uint64_t)count * EVENT_SIZE);
     uint8_t *reported = guest_bytes(instance, count_out, 4);
-    if (!in || !out || !reported)
+    if (!in || !events_out || !reported)
         return WASI_EFAULT;
 
     const ingot_wasi *wasi = ingot_instance_wasi(instance);
@@ -161,7 +161,7 @@ int32_t ingot_wasi_poll_oneoff(ingot_instance *instance, int32_t subscriptions, 
     if (!items)
         return WASI_ENOMEM;
     poll_set set = {items, (sys_watch *)(items + count), (uint32_t)count};
-    wasi_errno error = poll_all(instance, &set, in, out, reported);
+    wasi_errno error = poll_all(instance, &set, in, events_out, reported);
     ingot_context_deallocate(wasi, items, (size_t)count, item_size);
     return error;
 }

@@ -11,6 +11,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef _WIN32
+typedef void *sys_lock; /* an SRWLOCK */
+typedef void *sys_thread_id;
+#else
+#include <pthread.h>
+typedef pthread_mutex_t sys_lock;
+typedef pthread_t sys_thread_id;
+#endif
+
 typedef intptr_t sys_handle;
 
 typedef struct sys_file {
@@ -21,6 +30,9 @@ typedef struct sys_file {
     bool borrowed;  /* and this is the host's own handle, which must stay open */
     bool seekable;
     _Atomic bool appends;
+#ifdef _WIN32
+    sys_lock position_lock;
+#endif
 } sys_file;
 
 static inline bool sys_is_socket(const sys_file *file) {
@@ -164,15 +176,6 @@ char **ingot_sys_arguments(int *count, char **arguments);
 
 /* A copy of an environment variable in UTF-8, for free(); NULL if it is not set. */
 char *ingot_sys_variable(const char *name);
-
-#ifdef _WIN32
-typedef void *sys_lock; /* an SRWLOCK */
-typedef void *sys_thread_id;
-#else
-#include <pthread.h>
-typedef pthread_mutex_t sys_lock;
-typedef pthread_t sys_thread_id;
-#endif
 
 void ingot_sys_lock_init(sys_lock *lock);
 void ingot_sys_lock_destroy(sys_lock *lock);

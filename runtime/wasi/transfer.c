@@ -57,7 +57,8 @@ static wasi_errno call_stream(const ingot_wasi_stream *stream, const sys_transfe
 
 static wasi_errno move_some(wasi_fd *fd, sys_transfer *transfer, size_t *moved) {
     if (fd->stream && fd->stream->kind != INGOT_WASI_CALLBACK) {
-        *moved = transfer->writes ? transfer->buffers->size : 0;
+        for (uint32_t i = 0; transfer->writes && i < transfer->count; i++)
+            *moved += transfer->buffers[i].size;
         return WASI_OK;
     }
     if (!fd->stream && !transfer->at_once)
@@ -90,7 +91,7 @@ static wasi_errno move_on_stream(ingot_instance *instance, wasi_fd *fd, request 
 }
 
 static wasi_errno move(ingot_instance *instance, wasi_fd *fd, request *job) {
-    if (job->transfer.count == 0 && fd->file.type != WASI_TYPE_DATAGRAM_SOCKET)
+    if (job->transfer.count == 0 && (fd->stream || fd->file.type != WASI_TYPE_DATAGRAM_SOCKET))
         return WASI_OK;
     if (sys_may_block(&fd->file))
         return move_on_stream(instance, fd, job);

@@ -66,9 +66,9 @@ typedef struct ingot_wasi_options {
 typedef struct ingot_wasi ingot_wasi;
 
 /* Makes a context from a copy of `options`, which may be NULL, and opens its directories. On
- * failure *wasi is NULL, and `error`, unless NULL, says why. Instances that share a context share
+ * failure *result is NULL, and `error`, unless NULL, says why. Instances that share a context share
  * its descriptors, and only one of them at a time may be of a module that spawns threads. */
-ingot_status ingot_wasi_new(const ingot_wasi_options *options, ingot_wasi **wasi,
+ingot_status ingot_wasi_new(const ingot_wasi_options *options, ingot_wasi **result,
                             ingot_error *error);
 
 /* Closes all that the guest left open. Free the context's instances first. NULL is allowed. */

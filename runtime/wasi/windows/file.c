@@ -235,8 +235,10 @@ wasi_errno ingot_sys_seek(const sys_file *file, int64_t distance, uint32_t whenc
                           uint64_t *offset) {
     static const DWORD origins[] = {FILE_BEGIN, FILE_CURRENT, FILE_END};
     LARGE_INTEGER by = {.QuadPart = distance}, result = {.QuadPart = 0};
+    AcquireSRWLockExclusive(windows_position_lock(file));
     wasi_errno error =
         windows_check(SetFilePointerEx(windows_handle(file->handle), by, &result, origins[whence]));
+    ReleaseSRWLockExclusive(windows_position_lock(file));
     *offset = (uint64_t)result.QuadPart;
     return error;
 }

@@ -56,6 +56,11 @@ wasi_errno ingot_windows_type(HANDLE handle, uint8_t *type);
 /* Makes a file of the result of a call that opens a socket, and closes it on failure. */
 wasi_errno ingot_windows_adopt_socket(SOCKET handle, sys_file *file);
 
+/* A transfer at an offset moves the file's position and puts it back, all under this lock. */
+static inline SRWLOCK *windows_position_lock(const sys_file *file) {
+    return (SRWLOCK *)&file->position_lock;
+}
+
 wasi_errno ingot_windows_stat(HANDLE handle, sys_status *status);
 wasi_errno ingot_windows_set_times(HANDLE handle, const sys_times *times);
 

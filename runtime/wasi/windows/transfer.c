@@ -112,15 +112,17 @@ static wasi_errno move_on_socket(SOCKET handle, sys_transfer *transfer, size_t *
 wasi_errno ingot_sys_transfer(const sys_file *file, sys_transfer *transfer, size_t *moved) {
     if (sys_is_socket(file))
         return move_on_socket(windows_socket(file), transfer, moved);
-    if (transfer->offset == SYS_AT_POSITION)
+    if (sys_may_block(file))
         return move_each(file, transfer, moved);
-    /* A transfer at an offset moves the position, so it is put back. */
-    uint64_t position;
-    wasi_errno error = ingot_sys_seek(file, 0, WASI_WHENCE_CURRENT, &position);
-    if (error)
-        return error;
-    error = move_each(file, transfer, moved);
-    (void)ingot_sys_seek(file, (int64_t)position, WASI_WHENCE_SET, &position);
+    HANDLE handle = windows_handle(file->handle);
+    LARGE_INTEGER position = {.QuadPart = 0};
+    AcquireSRWLockExclusive(windows_position_lock(file));
+    bool restores = transfer->offset != SYS_AT_POSITION &&
+                    SetFilePointerEx(handle, position, &position, FILE_CURRENT);
+    wasi_errno error = move_each(file, transfer, moved);
+    if (restores)
+        SetFilePointerEx(handle, position, NULL, FILE_BEGIN);
+    ReleaseSRWLockExclusive(windows_position_lock(file));
     return error;
 }
 
