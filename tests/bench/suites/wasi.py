@@ -31,7 +31,9 @@ def build_commands(options: argparse.Namespace, workspace: Workspace) -> dict[st
     for engine in all_engines(options.ingot):
         if engine.name in GRANTS and engine.installed():
             make = partial(engine.compile, guest.wasm)
-            build = workspace.build(f"file_io.{engine.name}", [guest.wasm, *engine.identity()], make)
+            build = workspace.build(
+                f"file_io.{engine.name}", [guest.wasm, *engine.identity()], make
+            )
             words, module = list(engine.command(build.folder)), engine.runner.index("{output}")
             commands[engine.name] = [*words[:module], *GRANTS[engine.name], *words[module:]]
     return commands
