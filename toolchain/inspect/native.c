@@ -85,10 +85,10 @@ bool is_object(byte_span file) {
 
 /* The first object in an archive, which is the only one in those that Ingot writes. */
 static byte_span first_member(byte_span archive) {
-    enum { HEADER_SIZE = 60, SIZE_AT = 48, SIZE_WIDTH = 10 };
+    enum { HEADER_SIZE = 60, SIZE_AT = 48, SIZE_DIGITS = 10 };
     for (size_t at = strlen(ARCHIVE_MAGIC); at + HEADER_SIZE <= archive.size;) {
-        char digits[SIZE_WIDTH + 1] = {0};
-        memcpy(digits, archive.bytes + at + SIZE_AT, SIZE_WIDTH);
+        char digits[SIZE_DIGITS + 1] = {0};
+        memcpy(digits, archive.bytes + at + SIZE_AT, SIZE_DIGITS);
         at += HEADER_SIZE;
         byte_span member = {archive.bytes + at, strtoul(digits, NULL, 10)};
         if (member.size > archive.size - at)
