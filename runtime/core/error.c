@@ -83,7 +83,7 @@ void ingot_error_describe(ingot_error *error) {
     writer out = {error->message, error->message + sizeof error->message - 1};
     const char *text = nth_text(cause_texts, error->facts.cause);
     for (const char *end = text + strlen(text); text < end; text++) {
-        if (*text == '%')
+        if (*text == '%') /* NOLINT(clang-analyzer-security.ArrayBound): a cause has a text */
             put_fact(&out, error, *++text);
         else
             put_char(&out, *text);
