@@ -73,6 +73,20 @@ function(_ingot_absolute_path path out)
   set(${out} "${path}" PARENT_SCOPE)
 endfunction()
 
+# wasi-sdk keeps its libraries under the triple's present name, and Debian under the earlier one.
+function(_ingot_wasi_target compiler out)
+  foreach(target IN ITEMS wasm32-wasip1 wasm32-unknown-wasi)
+    execute_process(COMMAND ${compiler} --target=${target} -print-file-name=crt1-reactor.o
+      OUTPUT_VARIABLE path ERROR_QUIET)
+    if(IS_ABSOLUTE "${path}")
+      set(${out} ${target} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  message(FATAL_ERROR "${INGOT_WASM_COMPILER} has no WASI C library. Install wasi-libc, or set "
+    "INGOT_WASI_SYSROOT or WASI_SDK_PATH; a guest that needs no C library can be FREESTANDING.")
+endfunction()
+
 function(_ingot_guest_compiler out)
   find_program(INGOT_WASM_COMPILER NAMES clang-22 clang NAMES_PER_DIR
     HINTS "${WASI_SDK_PREFIX}" ENV WASI_SDK_PATH /opt/wasi-sdk PATH_SUFFIXES bin
@@ -84,10 +98,12 @@ function(_ingot_guest_compiler out)
   if(arg_FREESTANDING)
     set(command "${INGOT_WASM_COMPILER}" --target=wasm32)
   else()
-    set(command "${INGOT_WASM_COMPILER}" --target=wasm32-wasi)
+    set(command "${INGOT_WASM_COMPILER}")
     if(INGOT_WASI_SYSROOT)
       list(APPEND command "--sysroot=${INGOT_WASI_SYSROOT}")
     endif()
+    _ingot_wasi_target("${command}" target)
+    list(APPEND command --target=${target})
   endif()
   set(${out} "${command}" PARENT_SCOPE)
 endfunction()

@@ -38,9 +38,7 @@ ship(include/ingot ${headers} ../runtime/include/ingot/abi
 ship(lib/cmake/Ingot ${modules} ../cmake/main.c.in)
 ship(share/ingot ../runtime ../samples "${toolchains}" ingot.pc.in package)
 ship(share/ingot/runtime-build runtime-build/CMakeLists.txt)
-ship(share/man/man1 ingot.1)
 ship(share/bash-completion/completions completion/ingot)
-ship(share/zsh/site-functions completion/_ingot)
 ship(share/doc/ingot ../LICENSE ../CHANGELOG.md NOTICE ../docs)
 
 include(CMakePackageConfigHelpers)
@@ -70,6 +68,12 @@ endforeach()
 install(DIRECTORY "${runtimes}" "${PROJECT_BINARY_DIR}/lib/pkgconfig" DESTINATION lib)
 if(TARGET ingot)
   install(TARGETS ingot DESTINATION bin)
+  add_custom_command(OUTPUT ingot.1
+    COMMAND "${CMAKE_COMMAND}" "-DINGOT=$<TARGET_FILE:ingot>" -DVERSION=${PROJECT_VERSION}
+      "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/ingot.1" -P "${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake"
+    DEPENDS ingot ingot.1.in manual.cmake VERBATIM)
+  add_custom_target(manual ALL DEPENDS ingot.1)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/ingot.1" DESTINATION share/man/man1)
 endif()
 
 include(Release.cmake)

@@ -1,4 +1,12 @@
 # What `cpack` makes: a tarball that works wherever it is unpacked, and a Debian package.
+
+# The notices of what the driver embeds, from the Debian packages that supplied it.
+foreach(package IN ITEMS llvm-22-dev libstdc++6 zlib1g-dev libzstd-dev libarchive-dev libjansson-dev
+    libmd-dev)
+  install(FILES "/usr/share/doc/${package}/copyright" DESTINATION share/doc/ingot/third-party
+    RENAME ${package} OPTIONAL)
+endforeach()
+
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME ingot)
 set(CPACK_PACKAGE_VENDOR "The Ingot project")

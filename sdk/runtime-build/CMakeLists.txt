@@ -21,3 +21,12 @@ target_compile_options(ingot_runtime PRIVATE
   "-ffile-prefix-map=${sources}=ingot" "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
 _ingot_write_pkg_config("${PROJECT_SOURCE_DIR}/../ingot.pc.in" "${OUTPUT}/pkgconfig/ingot.pc"
   ../../../.. [[${pcfiledir}/..]])
+
+set(PROGRAM "" CACHE STRING "A WASI command to link as program.bin: its name, then its object")
+if(PROGRAM)
+  list(POP_FRONT PROGRAM arg_NAME)
+  configure_file("${Ingot_DIR}/main.c.in" main.c @ONLY)
+  add_executable(program "${PROJECT_BINARY_DIR}/main.c" "${PROGRAM}")
+  set_target_properties(program PROPERTIES SUFFIX .bin)
+  target_link_libraries(program PRIVATE Ingot::runtime)
+endif()

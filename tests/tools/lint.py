@@ -14,10 +14,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
-WASM = ["--target=wasm32-wasi", "-msimd128", "-idirafter/usr/include"]
+WASM = ["--target=wasm32-unknown-wasi", "-msimd128", "-idirafter/usr/include"]
 OTHER_FLAGS = [
-    ("windows", ["--target=x86_64-w64-mingw32"]),
     ("guest", WASM),
+    (".cpp", ["-std=c++17", f"-I{ROOT}/toolchain", "-isystem/usr/lib/llvm-22/include"]),
+    ("windows", ["--target=x86_64-w64-mingw32"]),
     ("", ["-D_GNU_SOURCE"]),
 ]
 

@@ -1,0 +1,23 @@
+# Writes the man page from the driver's own help: cmake -DINGOT=... -DOUTPUT=... -P manual.cmake
+function(help_as_roff out)
+  execute_process(COMMAND "${INGOT}" ${ARGN} OUTPUT_VARIABLE text OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  string(REGEX REPLACE "\n\n([A-Z][^\n]*):\n" "\n.SS \"\\1\"\n" text "${text}")
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
+help_as_roff(overview --help)
+string(REGEX MATCH "Commands\"\n(  [^\n]*\n)+" list "${overview}")
+string(REGEX MATCHALL "\n  [a-z]+" names "${list}")
+set(commands "")
+foreach(name IN LISTS names)
+  string(STRIP "${name}" name)
+  string(TOUPPER "${name}" title)
+  help_as_roff(help ${name} --help)
+  string(APPEND commands ".SH \"INGOT ${title}\"\n.nf\n${help}\n.fi\n")
+endforeach()
+configure_file("${CMAKE_CURRENT_LIST_DIR}/ingot.1.in" "${OUTPUT}" @ONLY)
+file(TOUCH "${OUTPUT}")
