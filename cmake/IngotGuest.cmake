@@ -73,9 +73,10 @@ function(_ingot_absolute_path path out)
   set(${out} "${path}" PARENT_SCOPE)
 endfunction()
 
-# wasi-sdk keeps its libraries under the triple's present name, and Debian under the earlier one.
+# wasi-sdk keeps its libraries under the triple's present name, and Debian under the earlier one,
+# of which Clang would warn at every file.
 function(_ingot_wasi_target compiler out)
-  foreach(target IN ITEMS wasm32-wasip1 wasm32-unknown-wasi)
+  foreach(target IN ITEMS wasm32-wasip1 "wasm32-wasi;-Wno-deprecated;-Wdeprecated-declarations")
     execute_process(COMMAND ${compiler} --target=${target} -print-file-name=crt1-reactor.o
       OUTPUT_VARIABLE path ERROR_QUIET)
     if(IS_ABSOLUTE "${path}")

@@ -123,7 +123,7 @@ class Package(SdkTest):
         wasm = self.folder() / "tool.wasm"
         source = wasm.with_suffix(".c")
         source.write_text("int main(void) { return 9; }")
-        run("clang-22", "--target=wasm32-unknown-wasi", source, "-o", wasm)
+        run("clang-22", "--target=wasm32-wasi", source, "-o", wasm)
         run(INGOT, "run", self.unpacked("--emit=aot", wasm=wasm) / "tool.aot", status=9)
         run(self.unpacked("--emit=exe", "--static", wasm=wasm) / "bin/tool", status=9)
         cross = ("--emit=exe", "--target=aarch64-linux-gnu", "--toolchain", AARCH64_GCC)

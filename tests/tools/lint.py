@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
-WASM = ["--target=wasm32-unknown-wasi", "-msimd128", "-idirafter/usr/include"]
+WASM = ["--target=wasm32-wasi", "-Wno-deprecated", "-msimd128", "-idirafter/usr/include"]
 OTHER_FLAGS = [
     ("guest", WASM),
     (".cpp", ["-std=c++17", f"-I{ROOT}/toolchain", "-isystem/usr/lib/llvm-22/include"]),
