@@ -1,0 +1,211 @@
+/* What lowering an instruction works with: the function being built, its operand stack, and the
+ * operations that several instruction families share. No IR built here is ever poison or undefined.
+ */
+#ifndef LOWER_EMITTER_H
+#define LOWER_EMITTER_H
+
+#include "lower/unit.h"
+
+typedef struct emitter {
+    unit *unit;
+    const plan *plan;
+    const wasm_module *module;
+    const target *target;
+    LLVMBuilderRef ir;
+    LLVMValueRef function;
+    LLVMValueRef context;
+    uint32_t index; /* of the guest function, or WASM_NO_INDEX in generated code */
+    bool reachable;
+    bool initializing; /* instantiation is under way, so nothing is fixed yet */
+
+    VECTOR(LLVMValueRef) operands; /* a comparison's result stays an i1 until it is needed wider */
+    VECTOR(struct frame *) frames;
+    struct ssa *ssa;
+    LLVMBasicBlockRef traps[INGOT_STATUS_COUNT];
+    LLVMBasicBlockRef propagate; /* returns with something pending */
+    map checks;                  /* bounds.c: the last check of each address */
+    map rethrown;                /* the offsets of the legacy `try`s that are rethrown from */
+    uint32_t epoch;              /* advances at each side effect or branch */
+    uint64_t unpaid_fuel;
+    arena storage;
+} emitter;
+
+/* emitter.c */
+
+/* Starts the body of a function whose first parameter is the context. */
+void emitter_begin(emitter *e, unit *u, LLVMValueRef function);
+/* For adding to a function that is already complete. The caller positions `ir`. */
+void emitter_resume(emitter *e, unit *u, LLVMValueRef function);
+void emitter_end(emitter *e);
+
+void push(emitter *e, LLVMValueRef value);
+LLVMValueRef pop(emitter *e);
+LLVMValueRef peek(emitter *e, size_t depth);
+/* An i32 operand as an i1. */
+LLVMValueRef pop_condition(emitter *e);
+/* Valid until the next push. */
+LLVMValueRef *pop_many(emitter *e, size_t count);
+
+LLVMValueRef constant_i32(const emitter *e, uint32_t value);
+LLVMValueRef constant_i64(const emitter *e, uint64_t value);
+LLVMValueRef constant_word(const emitter *e, uint64_t value);
+/* A constant of a scalar type, or of a vector type with every lane the same. */
+LLVMValueRef splat_integer(LLVMTypeRef type, uint64_t value);
+LLVMValueRef splat_real(LLVMTypeRef type, double value);
+/* A vector's lane type, or a scalar type itself; and the type of that shape with other lanes. */
+LLVMTypeRef lane_type(LLVMTypeRef type);
+LLVMTypeRef with_lanes(LLVMTypeRef type, LLVMTypeRef lane);
+
+/* Zero-extends or truncates. */
+LLVMValueRef resize(emitter *e, LLVMValueRef value, LLVMTypeRef type);
+LLVMValueRef compare(emitter *e, LLVMIntPredicate predicate, LLVMValueRef a, LLVMValueRef b);
+
+/* `overloads` are the types in the intrinsic's full name. */
+LLVMValueRef call_intrinsic(emitter *e, const char *name, LLVMTypeRef *overloads,
+                            size_t overload_count, LLVMValueRef *arguments,
+                            unsigned argument_count);
+/* For an intrinsic that is overloaded on the type of its first argument alone. */
+#define INTRINSIC(e, name, ...)                                   \
+    call_simple_intrinsic(e, name, (LLVMValueRef[]){__VA_ARGS__}, \
+                          COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
+LLVMValueRef call_simple_intrinsic(emitter *e, const char *name, LLVMValueRef *arguments,
+                                   unsigned count);
+
+LLVMBasicBlockRef new_block(emitter *e);
+/* Goes on in `block`, which is laid out next. */
+void enter_block(emitter *e, LLVMBasicBlockRef block);
+/* Branches to `rare` if the condition holds, and otherwise goes on in a new block. */
+void branch_rarely(emitter *e, LLVMValueRef condition, LLVMBasicBlockRef rare);
+/* A phi of two values, at the start of the current block. */
+LLVMValueRef merge(emitter *e, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b,
+                   LLVMBasicBlockRef from_b);
+
+LLVMBasicBlockRef trap_block(emitter *e, ingot_status trap);
+void trap_if(emitter *e, LLVMValueRef condition, ingot_status trap);
+/* Each of these ends the block, and so makes what follows unreachable. */
+void trap_now(emitter *e, ingot_status trap);
+void trap_with(emitter *e, LLVMValueRef status);
+
+/* state.c */
+
+LLVMValueRef offset_by(emitter *e, LLVMValueRef pointer, uint64_t offset);
+/* `index` is unsigned, and in range. */
+LLVMValueRef element_at(emitter *e, LLVMValueRef array, LLVMValueRef index, uint32_t size);
+LLVMValueRef state_address(emitter *e, uint32_t state);
+/* The memory, table, global or tag at `state`, or that a pointer there leads to. */
+LLVMValueRef entity_address(emitter *e, uint32_t state, bool indirect);
+
+LLVMValueRef load_from(emitter *e, region where, LLVMTypeRef type, LLVMValueRef address);
+/* Stays in order with the accesses that can fault. */
+LLVMValueRef store_to(emitter *e, region where, LLVMValueRef value, LLVMValueRef address);
+LLVMValueRef load_field(emitter *e, LLVMValueRef record, field member, LLVMTypeRef type);
+void store_field(emitter *e, LLVMValueRef record, field member, LLVMValueRef value);
+/* The same for a field of the instance. */
+LLVMValueRef load_state(emitter *e, field member, LLVMTypeRef type);
+void store_state(emitter *e, field member, LLVMValueRef value);
+
+/* Arrays of ingot_value. */
+LLVMValueRef allocate_values(emitter *e, uint32_t count);
+void store_values(emitter *e, LLVMValueRef array, const LLVMValueRef *values, uint32_t count);
+void push_values(emitter *e, LLVMValueRef array, const ingot_type *types, uint32_t count);
+
+/* Passes the instance and then the arguments, with integers resized as the builtin needs. */
+#define BUILTIN(e, name, ...) call_builtin(e, INGOT_BUILTIN_##name, (LLVMValueRef[]){__VA_ARGS__})
+LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *arguments);
+/* A C function of the runtime or the host. */
+LLVMValueRef external_function(emitter *e, const char *name, LLVMTypeRef prototype);
+/* The attribute, or NULL, with which the target's C convention passes a 32-bit integer. */
+LLVMAttributeRef extension_of_i32(const emitter *e, bool is_signed);
+
+/* bounds.c: every access to guest memory. `address` is an i32 or an i64, as the memory has it. */
+
+/* Of any integer, float or 128-bit vector type. Scalars are byte-swapped as needed; vectors never.
+ */
+LLVMValueRef guest_load(emitter *e, wasm_access access, LLVMValueRef address, LLVMTypeRef type);
+void guest_store(emitter *e, wasm_access access, LLVMValueRef address, LLVMValueRef value);
+/* A pointer to `size` bytes, for an access that `mark_guest_access` is then applied to. If the
+ * memory is guarded, it is that access that traps, unless `checked` asks for a compare regardless.
+ */
+LLVMValueRef guest_pointer(emitter *e, wasm_access access, LLVMValueRef address, uint32_t size,
+                           bool checked);
+void mark_guest_access(emitter *e, uint32_t memory, LLVMValueRef instruction);
+/* A pointer to `count` bytes, always checked. */
+LLVMValueRef guest_range(emitter *e, uint32_t memory, LLVMValueRef address, LLVMValueRef count);
+/* Traps unless [start, start + count) lies in [0, size). The integers may differ in width. */
+void check_range(emitter *e, LLVMValueRef start, LLVMValueRef count, LLVMValueRef size,
+                 ingot_status trap);
+LLVMValueRef memory_address(emitter *e, uint32_t memory);
+/* In bytes, read afresh. */
+LLVMValueRef load_memory_size(emitter *e, uint32_t memory);
+/* Reads memory 0's base and size: at the start of a function, and after whatever can move it. */
+void track_memory(emitter *e);
+
+/* float.c and conversion.c: exact operations on scalars, or on vectors lane by lane. */
+
+/* `operation` is LLVMFAdd, LLVMFSub, LLVMFMul or LLVMFDiv. */
+LLVMValueRef float_arithmetic(emitter *e, LLVMOpcode operation, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef float_minimum(emitter *e, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef float_maximum(emitter *e, LLVMValueRef a, LLVMValueRef b);
+typedef enum rounding { ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO, ROUND_TO_EVEN } rounding;
+LLVMValueRef float_round(emitter *e, LLVMValueRef value, rounding direction);
+/* Promotes or demotes. */
+LLVMValueRef float_resize(emitter *e, LLVMValueRef value, LLVMTypeRef type);
+LLVMValueRef truncate_saturating(emitter *e, LLVMValueRef value, LLVMTypeRef type, bool is_signed);
+
+/* reference.c and table.c */
+
+LLVMValueRef function_reference(emitter *e, uint32_t index);
+/* An i1: whether the type record is this module's own, for the type or one of its subtypes. */
+LLVMValueRef is_own_subtype(emitter *e, LLVMValueRef record, uint32_t type_index);
+LLVMValueRef table_address(emitter *e, uint32_t table);
+/* The address of one element, or of `count` of them, checked. */
+LLVMValueRef table_element(emitter *e, uint32_t table, LLVMValueRef index, ingot_status trap);
+LLVMValueRef table_range(emitter *e, uint32_t table, LLVMValueRef start, LLVMValueRef count);
+
+/* memory.c */
+
+/* A pointer to `count` bytes of a data segment, checked. */
+LLVMValueRef data_range(emitter *e, uint32_t segment, LLVMValueRef start, LLVMValueRef count);
+/* `flag` counts the data segments and then the element segments. */
+void drop_segment(emitter *e, uint32_t flag);
+
+/* meter.c */
+
+void pay_fuel(emitter *e);
+/* For a bulk operation on this many bytes or elements. */
+void pay_for_bulk(emitter *e, LLVMValueRef count);
+void poll_interrupt(emitter *e);
+
+/* gc.c */
+
+/* An i1: whether the reference has the type. */
+LLVMValueRef reference_matches(emitter *e, LLVMValueRef reference, ingot_type type);
+/* Makes an exnref of the pending exception; and makes one that is not null pending again. */
+LLVMValueRef capture_exception(emitter *e);
+void restore_exception(emitter *e, LLVMValueRef reference);
+
+/* One function a family, each in the file of that name. */
+void lower_control(emitter *e, const wasm_instruction *instruction);
+void lower_call(emitter *e, const wasm_instruction *instruction);
+void lower_exception(emitter *e, const wasm_instruction *instruction);
+void lower_variable(emitter *e, const wasm_instruction *instruction);
+void lower_integer(emitter *e, const wasm_instruction *instruction);
+void lower_float(emitter *e, const wasm_instruction *instruction);
+void lower_conversion(emitter *e, const wasm_instruction *instruction);
+void lower_memory(emitter *e, const wasm_instruction *instruction);
+void lower_table(emitter *e, const wasm_instruction *instruction);
+void lower_reference(emitter *e, const wasm_instruction *instruction);
+void lower_gc(emitter *e, const wasm_instruction *instruction);
+void lower_simd(emitter *e, const wasm_instruction *instruction);
+void lower_atomic(emitter *e, const wasm_instruction *instruction);
+
+/* function.c */
+
+void define_guest_function(unit *u, uint32_t index);
+LLVMValueRef evaluate(emitter *e, wasm_range constant_expression);
+
+/* variable.c */
+
+LLVMValueRef global_address(emitter *e, uint32_t index);
+
+#endif

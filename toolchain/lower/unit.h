@@ -1,0 +1,81 @@
+/* A unit: one LLVM module, in a context of its own, and the things that its functions refer to. */
+#ifndef LOWER_UNIT_H
+#define LOWER_UNIT_H
+
+#include "analysis/plan.h"
+#include "support/map.h"
+
+#include <ingot/abi/builtins.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+struct emitter;
+
+/* Accesses to different regions never overlap. */
+typedef enum region {
+    REGION_MEMORY,   /* guest memories */
+    REGION_GLOBALS,  /* the values of globals */
+    REGION_ELEMENTS, /* the contents of tables */
+    REGION_RECORDS,  /* the rest of an instance, and arrays of ingot_value */
+    REGION_COUNT,
+    REGION_FIXED = REGION_COUNT /* what never changes once instantiation has set it */
+} region;
+
+/* A function that is generated for the units that call it. */
+typedef struct helper {
+    LLVMValueRef function;
+    void (*define)(struct emitter *e, uint32_t index);
+    uint32_t index;
+} helper;
+
+typedef struct unit {
+    const plan *plan;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef ir;
+    LLVMBuilderRef aside; /* for phis, allocas and trap blocks, away from where `ir` is */
+    LLVMTypeRef none, i1, i8, i16, i32, i64, f32, f64, v128, word, pointer;
+    LLVMValueRef regions[REGION_COUNT];
+    LLVMValueRef likely, unlikely, nothing; /* metadata: branch weights, and the empty node */
+    unsigned tbaa_kind, weights_kind, invariant_kind;
+    map functions;          /* by index */
+    map prototypes;         /* by type index */
+    VECTOR(helper) helpers; /* those still to be defined */
+    uint32_t partition;
+} unit;
+
+void unit_open(unit *u, const plan *p, uint32_t partition, LLVMTargetMachineRef machine);
+void unit_close(unit *u);
+
+/* A v128 is its image in memory, so on a big-endian target its lanes are byte-swapped. */
+LLVMTypeRef llvm_type(const unit *u, ingot_type type);
+
+/* The type that a value has when it is passed or returned within the module. */
+LLVMTypeRef passed_type(const unit *u, ingot_type type);
+LLVMTypeRef prototype_of(unit *u, uint32_t type_index);
+
+/* Adds a function with internal linkage and the attributes that all generated code has. */
+LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype);
+void add_attribute(const unit *u, LLVMValueRef function, const char *name);
+void add_text_attribute(const unit *u, LLVMValueRef function, const char *name, const char *value);
+LLVMAttributeRef attribute_named(const unit *u, const char *name, uint64_t value);
+void make_hidden(LLVMValueRef global);
+
+/* A function of the module, imports included. */
+LLVMValueRef guest_function(unit *u, uint32_t index);
+
+/* The helper NAME..kindINDEX, which `define` will fill in once the current function is done. */
+LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
+                             void (*define)(struct emitter *e, uint32_t index));
+
+/* The address of NAME..kindINDEX, which the unit with the descriptor defines. */
+LLVMValueRef module_constant(unit *u, const char *kind, uint32_t index);
+LLVMValueRef constant_offset(const unit *u, LLVMValueRef address, uint64_t offset);
+
+/* The descriptor's record for a type. */
+LLVMValueRef type_address(unit *u, uint32_t type_index);
+
+/* A type as the descriptor spells it: with a position in place of a type index. */
+ingot_type described_type(const plan *p, ingot_type type);
+
+#endif
