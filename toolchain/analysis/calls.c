@@ -273,9 +273,11 @@ static void seed_effects(plan *p, call_graph *graph) {
         if (!is_tail_call(site->opcode) ||
             (plan_tail_call(p, site->caller, &call) != TAIL_BOUNCE && !can_leave_module(p, &call)))
             continue;
+        uint32_t type = is_direct(site->opcode) ? module->functions[site->index].type : site->index;
         graph->effects[site->caller] |= CALL_BOUNCES;
-        make_room_to_transfer(p, is_direct(site->opcode) ? module->functions[site->index].type
-                                                         : site->index);
+        p->bounces = true;
+        p->types[type].invoked = true;
+        make_room_to_transfer(p, type);
     }
 }
 

@@ -103,14 +103,11 @@ static uint32_t place_entity(const plan *p, uint64_t *end, bool indirect, uint32
 }
 
 static void place_globals(plan *p, uint64_t *end, bool traced) {
-    for (uint32_t i = 0; i < p->module->global_count; i++) {
-        const wasm_global *global = &p->module->globals[i];
+    for (uint32_t i = p->module->imported[INGOT_KIND_GLOBAL]; i < p->module->global_count; i++) {
+        ingot_type type = p->module->globals[i].type;
         global_plan *planned = &p->globals[i];
-        if (planned->constant && planned->slot == INGOT_NO_INDEX)
-            continue;
-        uint32_t size = global->import ? p->target->pointer_size : plan_size_of(p, global->type);
-        if ((!global->import && is_traced(global->type)) == traced)
-            planned->state = place(end, 1, size, size);
+        if (is_traced(type) == traced && (!planned->constant || planned->slot != INGOT_NO_INDEX))
+            planned->state = place(end, 1, plan_size_of(p, type), plan_size_of(p, type));
     }
 }
 
@@ -126,25 +123,33 @@ static void place_elements(plan *p, uint64_t *end, bool traced) {
     }
 }
 
-/* What running code uses most comes first, where offsets are shortest. */
-static uint64_t lay_out_state(plan *p) {
+/* What a reset of the instance keeps. */
+static void place_lasting_state(plan *p, uint64_t *end) {
     const wasm_module *module = p->module;
     const layout *records = &p->layout;
-    uint32_t word = p->target->pointer_size;
-    uint64_t end = records->instance.record_size;
     for (uint32_t i = 0; i < module->memory_count; i++)
         p->memories[i].state =
-            place_entity(p, &end, p->memories[i].indirect, records->memory.record_size);
-    place_globals(p, &end, false);
+            place_entity(p, end, p->memories[i].indirect, records->memory.record_size);
     for (uint32_t i = 0; i < module->table_count; i++)
         if (!p->tables[i].constant)
             p->tables[i].state =
-                place_entity(p, &end, module->tables[i].import, records->table.record_size);
+                place_entity(p, end, module->tables[i].import, records->table.record_size);
+    for (uint32_t i = 0; i < module->imported[INGOT_KIND_GLOBAL]; i++)
+        p->globals[i].state = place_entity(p, end, true, 0);
     for (uint32_t i = 0; i < module->tag_count; i++)
-        p->tag_states[i] = place_entity(p, &end, module->tags[i].import, records->tag.record_size);
+        p->tag_states[i] = place_entity(p, end, module->tags[i].import, records->tag.record_size);
     for (uint32_t i = 0; i < module->imported[INGOT_KIND_FUNCTION]; i++)
         if (!p->functions[i].native)
-            p->functions[i].binding_state = place_words(p, &end, 1, records->binding.record_size);
+            p->functions[i].binding_state = place_words(p, end, 1, records->binding.record_size);
+    p->functions_state = place_words(p, end, p->slots.count, records->function.record_size);
+}
+
+static uint64_t lay_out_state(plan *p) {
+    uint32_t word = p->target->pointer_size;
+    uint64_t end = p->layout.instance.record_size;
+    place_lasting_state(p, &end);
+    p->reset_state = (uint32_t)end;
+    place_globals(p, &end, false);
 
     end = align_up(end, word);
     p->roots_state = (uint32_t)end;
@@ -153,9 +158,10 @@ static uint64_t lay_out_state(plan *p) {
     p->root_count = (uint32_t)((end - p->roots_state) / word);
 
     place_elements(p, &end, false);
-    p->functions_state = place_words(p, &end, p->slots.count, records->function.record_size);
+    p->bounce_state = place_words(p, &end, p->bounces, p->layout.function.record_size);
     p->transfer_state = place(&end, p->transfer_count, sizeof(ingot_value), sizeof(uint64_t));
-    p->dropped_state = place(&end, (uint64_t)module->data_count + module->element_count, 1, 1);
+    p->dropped_state =
+        place(&end, (uint64_t)p->module->data_count + p->module->element_count, 1, 1);
     return end;
 }
 

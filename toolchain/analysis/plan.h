@@ -108,8 +108,10 @@ typedef struct plan {
 
     uint32_t flags; /* the descriptor's */
     uint32_t instance_size, context_offset;
-    uint32_t functions_state, dropped_state, roots_state, root_count;
+    uint32_t functions_state, reset_state, dropped_state, roots_state, root_count;
     uint32_t transfer_state, transfer_count; /* values for a pending exception or tail call */
+    bool bounces;                            /* some tail call does */
+    uint32_t bounce_state; /* an ingot_function for its callee, if that has none */
     uint32_t frame_share, stack_reserve;
 
     arena storage;

@@ -22,10 +22,9 @@ typedef struct emitter {
     VECTOR(struct frame *) frames;
     struct ssa *ssa;
     LLVMBasicBlockRef traps[INGOT_STATUS_COUNT];
-    LLVMBasicBlockRef propagate; /* returns with something pending */
-    map checks;                  /* bounds.c: the last check of each address */
-    map rethrown;                /* the offsets of the legacy `try`s that are rethrown from */
-    uint32_t epoch;              /* advances at each side effect or branch */
+    map checks;     /* bounds.c: the last check of each address */
+    map rethrown;   /* the offsets of the legacy `try`s that are rethrown from */
+    uint32_t epoch; /* advances at each side effect or branch */
     uint64_t unpaid_fuel;
     arena storage;
 } emitter;

@@ -11,6 +11,15 @@
 
 struct emitter;
 
+#define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
+/* The attribute of a function that must check the stack if it still makes calls once optimised. */
+#define CHECKS_STACK "ingot-checks-stack"
+/* The attribute of a function that a tail call may jump to. */
+#define JUMPED_TO "ingot-jumped-to"
+/* The attribute of a function that the host calls as C, and that has no context. */
+#define HOST_SIDE "ingot-host-side"
+
 /* Accesses to different regions never overlap. */
 typedef enum region {
     REGION_MEMORY,   /* guest memories */
@@ -59,6 +68,7 @@ LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype);
 void add_attribute(const unit *u, LLVMValueRef function, const char *name);
 void add_text_attribute(const unit *u, LLVMValueRef function, const char *name, const char *value);
 LLVMAttributeRef attribute_named(const unit *u, const char *name, uint64_t value);
+bool has_text_attribute(LLVMValueRef function, const char *name);
 void make_hidden(LLVMValueRef global);
 
 /* A function of the module, imports included. */

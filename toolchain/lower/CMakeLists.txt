@@ -1,0 +1,11 @@
+add_library(ingot_lower STATIC
+  # The machinery
+  blob.c emitter.c function.c lower.c sections.c ssa.c stack.c state.c unit.c
+  # Instruction families
+  bounds.c call.c control.c conversion.c exception.c float.c integer.c memory.c meter.c
+  reference.c table.c variable.c
+  gc.c
+  unwritten.c
+  # Generated functions and data
+  boundary.c descriptor.c host.c initialize.c)
+target_link_libraries(ingot_lower PUBLIC ingot_analysis ingot_llvm m)

@@ -1,0 +1,78 @@
+/* Conversions between number types. The opcode table gives the types and the signedness. */
+#include "lower/emitter.h"
+
+#include <math.h>
+
+LLVMValueRef truncate_saturating(emitter *e, LLVMValueRef value, LLVMTypeRef type, bool is_signed) {
+    return call_intrinsic(e, is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
+                          (LLVMTypeRef[]){type, LLVMTypeOf(value)}, 2, &value, 1);
+}
+
+/* The greatest float of the source type that truncates to less than the integer type can hold. */
+static double greatest_too_low(bool from_single, int width, bool is_signed) {
+    if (!is_signed)
+        return -1;
+    double lowest = -ldexp(1, width - 1);
+    double below =
+        from_single ? nextafterf((float)lowest, -INFINITY) : nextafter(lowest, -INFINITY);
+    return fmin(below, lowest - 1);
+}
+
+static LLVMValueRef truncate_or_trap(emitter *e, LLVMValueRef value, LLVMTypeRef type,
+                                     bool is_signed) {
+    LLVMTypeRef source = LLVMTypeOf(value);
+    int width = (int)LLVMGetIntTypeWidth(type);
+    LLVMValueRef too_low =
+        splat_real(source, greatest_too_low(source == e->unit->f32, width, is_signed));
+    LLVMValueRef too_high = splat_real(source, ldexp(1, width - is_signed));
+    /* A NaN fails the first test, and is told apart only then. */
+    LLVMBasicBlockRef low_or_nan = new_block(e);
+    branch_rarely(e, LLVMBuildFCmp(e->ir, LLVMRealULE, value, too_low, ""), low_or_nan);
+    LLVMBasicBlockRef invalid = trap_block(e, INGOT_TRAP_INVALID_CONVERSION);
+    LLVMBasicBlockRef overflow = trap_block(e, INGOT_TRAP_INTEGER_OVERFLOW);
+    LLVMBuilderRef aside = e->unit->aside;
+    LLVMPositionBuilderAtEnd(aside, low_or_nan);
+    LLVMBuildCondBr(aside, LLVMBuildFCmp(aside, LLVMRealUNO, value, value, ""), invalid, overflow);
+    e->epoch++;
+    trap_if(e, LLVMBuildFCmp(e->ir, LLVMRealOGE, value, too_high, ""), INGOT_TRAP_INTEGER_OVERFLOW);
+    return LLVMBuildCast(e->ir, is_signed ? LLVMFPToSI : LLVMFPToUI, value, type, "");
+}
+
+static LLVMValueRef extend_low_bits(emitter *e, LLVMValueRef value, LLVMTypeRef low) {
+    return LLVMBuildSExt(e->ir, resize(e, value, low), LLVMTypeOf(value), "");
+}
+
+static bool is_float(ingot_type type) {
+    return type == INGOT_F32 || type == INGOT_F64;
+}
+
+static LLVMValueRef convert(emitter *e, wasm_opcode opcode, LLVMValueRef value) {
+    const wasm_opcode_info *info = &wasm_opcodes[opcode];
+    LLVMTypeRef type = llvm_type(e->unit, info->results[0]);
+    switch (opcode) {
+    case OP_I32_REINTERPRET_F32:
+    case OP_I64_REINTERPRET_F64:
+    case OP_F32_REINTERPRET_I32:
+    case OP_F64_REINTERPRET_I64: return LLVMBuildBitCast(e->ir, value, type, "");
+    case OP_I32_EXTEND8_S:
+    case OP_I64_EXTEND8_S: return extend_low_bits(e, value, e->unit->i8);
+    case OP_I32_EXTEND16_S:
+    case OP_I64_EXTEND16_S: return extend_low_bits(e, value, e->unit->i16);
+    case OP_I64_EXTEND32_S: return extend_low_bits(e, value, e->unit->i32);
+    default: break;
+    }
+    if (!is_float(info->operands[0]))
+        return is_float(info->results[0])
+                   ? LLVMBuildCast(e->ir, info->is_signed ? LLVMSIToFP : LLVMUIToFP, value, type,
+                                   "")
+                   : LLVMBuildIntCast2(e->ir, value, type, info->is_signed, "");
+    if (is_float(info->results[0]))
+        return float_resize(e, value, type);
+    return info->feature == WASM_FEATURE_SATURATING_CONVERSIONS
+               ? truncate_saturating(e, value, type, info->is_signed)
+               : truncate_or_trap(e, value, type, info->is_signed);
+}
+
+void lower_conversion(emitter *e, const wasm_instruction *instruction) {
+    push(e, convert(e, instruction->opcode, pop(e)));
+}

@@ -1,0 +1,30 @@
+/* Turns a plan into LLVM IR, one unit at a time. */
+#ifndef LOWER_LOWER_H
+#define LOWER_LOWER_H
+
+#include "lower/unit.h"
+
+/* A function whose frame is known to be over its share. */
+typedef struct large_frame {
+    char *symbol;
+    uint64_t size;
+} large_frame;
+typedef VECTOR(large_frame) large_frames;
+
+/* Added to the symbol of such a function, once a stub has taken its place. */
+#define FRAME_SUFFIX ".frame"
+
+/* A unit for each partition; and where there are several, a last one for the descriptor. */
+size_t lower_unit_count(const plan *p);
+
+/* Fills an open unit. */
+void lower_unit(unit *u);
+
+/* Once it is optimised: adds the stack checks, and asks LLVM to report each frame that is larger
+ * than its check allows for. */
+void lower_finish_unit(unit *u, const large_frames *known);
+
+/* The length of memory 0 in bytes, read at the builder's place. `owner` is the unit. */
+LLVMValueRef lower_memory_length(void *owner, LLVMBuilderRef builder);
+
+#endif

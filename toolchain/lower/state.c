@@ -1,0 +1,158 @@
+/* Access to the instance, and calls to the runtime. */
+#include "lower/emitter.h"
+
+enum { MAX_BUILTIN_PARAMETERS = 8 };
+
+typedef enum builtin_kind { KIND_VOID, KIND_NEVER, KIND_U32, KIND_U64, KIND_WORD } builtin_kind;
+
+static const struct builtin_row {
+    const char *symbol;
+    builtin_kind result;
+    builtin_kind parameters[MAX_BUILTIN_PARAMETERS]; /* up to the first KIND_VOID */
+} builtins[] = {
+#define PARAMETER(kind, type) KIND_##kind,
+#define ROW(name, result, parameters) {"ingot_rt_" #name, KIND_##result, {parameters KIND_VOID}},
+    INGOT_BUILTINS(ROW, PARAMETER)};
+
+LLVMValueRef offset_by(emitter *e, LLVMValueRef pointer, uint64_t offset) {
+    LLVMValueRef distance = constant_word(e, offset);
+    return offset ? LLVMBuildGEP2(e->ir, e->unit->i8, pointer, &distance, 1, "") : pointer;
+}
+
+LLVMValueRef element_at(emitter *e, LLVMValueRef array, LLVMValueRef index, uint32_t size) {
+    index = resize(e, index, e->unit->word);
+    LLVMTypeRef element = size == 1 ? e->unit->i8 : LLVMArrayType2(e->unit->i8, size);
+    return LLVMBuildGEP2(e->ir, element, array, &index, 1, "");
+}
+
+LLVMValueRef state_address(emitter *e, uint32_t state) {
+    return offset_by(e, e->context, (uint64_t)state - e->plan->context_offset);
+}
+
+LLVMValueRef entity_address(emitter *e, uint32_t state, bool indirect) {
+    LLVMValueRef address = state_address(e, state);
+    return indirect ? load_from(e, REGION_FIXED, e->unit->pointer, address) : address;
+}
+
+/* Hosts align nothing beyond a word. */
+static void describe_access(emitter *e, LLVMValueRef access, region where) {
+    if (LLVMGetAlignment(access) > e->target->pointer_size)
+        LLVMSetAlignment(access, e->target->pointer_size);
+    if (where != REGION_FIXED)
+        LLVMSetMetadata(access, e->unit->tbaa_kind, e->unit->regions[where]);
+    else if (!e->initializing)
+        LLVMSetMetadata(access, e->unit->invariant_kind, e->unit->nothing);
+}
+
+LLVMValueRef load_from(emitter *e, region where, LLVMTypeRef type, LLVMValueRef address) {
+    LLVMValueRef load = LLVMBuildLoad2(e->ir, type, address, "");
+    describe_access(e, load, where);
+    return load;
+}
+
+LLVMValueRef store_to(emitter *e, region where, LLVMValueRef value, LLVMValueRef address) {
+    LLVMValueRef store = LLVMBuildStore(e->ir, value, address);
+    describe_access(e, store, where);
+    LLVMSetVolatile(store, (e->plan->flags & INGOT_USES_GUARD_PAGES) != 0);
+    return store;
+}
+
+LLVMValueRef load_field(emitter *e, LLVMValueRef record, field member, LLVMTypeRef type) {
+    return load_from(e, REGION_RECORDS, type, offset_by(e, record, member.offset));
+}
+
+void store_field(emitter *e, LLVMValueRef record, field member, LLVMValueRef value) {
+    store_to(e, REGION_RECORDS, value, offset_by(e, record, member.offset));
+}
+
+LLVMValueRef load_state(emitter *e, field member, LLVMTypeRef type) {
+    return load_from(e, REGION_RECORDS, type, state_address(e, member.offset));
+}
+
+void store_state(emitter *e, field member, LLVMValueRef value) {
+    store_to(e, REGION_RECORDS, value, state_address(e, member.offset));
+}
+
+LLVMValueRef allocate_values(emitter *e, uint32_t count) {
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(e->function);
+    LLVMPositionBuilder(e->unit->aside, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef array = LLVMBuildAlloca(
+        e->unit->aside, LLVMArrayType2(e->unit->i8, count * sizeof(ingot_value)), "");
+    LLVMSetAlignment(array, sizeof(uint64_t));
+    return array;
+}
+
+void store_values(emitter *e, LLVMValueRef array, const LLVMValueRef *values, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        describe_access(
+            e, LLVMBuildStore(e->ir, values[i], offset_by(e, array, i * sizeof(ingot_value))),
+            REGION_RECORDS);
+}
+
+void push_values(emitter *e, LLVMValueRef array, const ingot_type *types, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        push(e, load_from(e, REGION_RECORDS, llvm_type(e->unit, types[i]),
+                          offset_by(e, array, i * sizeof(ingot_value))));
+}
+
+LLVMValueRef external_function(emitter *e, const char *name, LLVMTypeRef prototype) {
+    LLVMValueRef function = LLVMGetNamedFunction(e->unit->module, name);
+    return function ? function : LLVMAddFunction(e->unit->module, name, prototype);
+}
+
+LLVMAttributeRef extension_of_i32(const emitter *e, bool is_signed) {
+    switch (e->target->arch) {
+    case ARCH_RISCV64: return attribute_named(e->unit, "signext", 0);
+    case ARCH_S390X:
+    case ARCH_PPC64LE: return attribute_named(e->unit, is_signed ? "signext" : "zeroext", 0);
+    default: return NULL;
+    }
+}
+
+static LLVMTypeRef type_of_kind(const unit *u, builtin_kind kind) {
+    return kind == KIND_U32    ? u->i32
+           : kind == KIND_U64  ? u->i64
+           : kind == KIND_WORD ? u->pointer
+                               : u->none;
+}
+
+/* Every word is passed as a pointer, so that a builtin has one prototype. */
+static LLVMValueRef as_argument(emitter *e, LLVMValueRef value, builtin_kind kind) {
+    if (kind != KIND_WORD)
+        return resize(e, value, type_of_kind(e->unit, kind));
+    if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
+        return value;
+    return LLVMBuildIntToPtr(e->ir, resize(e, value, e->unit->word), e->unit->pointer, "");
+}
+
+static LLVMValueRef builtin_address(emitter *e, unsigned builtin, LLVMTypeRef prototype) {
+    if (!e->plan->options->image)
+        return external_function(e, builtins[builtin].symbol, prototype);
+    LLVMValueRef table = load_state(e, e->plan->layout.instance.builtins, e->unit->pointer);
+    return load_from(e, REGION_FIXED, e->unit->pointer,
+                     offset_by(e, table, (uint64_t)builtin * e->target->pointer_size));
+}
+
+LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *arguments) {
+    const struct builtin_row *row = &builtins[builtin];
+    LLVMValueRef values[1 + MAX_BUILTIN_PARAMETERS] = {state_address(e, 0)};
+    LLVMTypeRef types[1 + MAX_BUILTIN_PARAMETERS] = {e->unit->pointer};
+    unsigned count = 1;
+    for (; row->parameters[count - 1] != KIND_VOID; count++) {
+        values[count] = as_argument(e, arguments[count - 1], row->parameters[count - 1]);
+        types[count] = LLVMTypeOf(values[count]);
+    }
+    LLVMTypeRef prototype =
+        LLVMFunctionType(type_of_kind(e->unit, row->result), types, count, false);
+    LLVMValueRef call =
+        LLVMBuildCall2(e->ir, prototype, builtin_address(e, builtin, prototype), values, count, "");
+    LLVMAttributeRef extension = extension_of_i32(e, false);
+    for (unsigned i = 1; extension && i < count; i++)
+        if (types[i] == e->unit->i32)
+            LLVMAddCallSiteAttribute(call, 1 + i, extension);
+    if (row->result == KIND_NEVER) {
+        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noreturn", 0));
+        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "cold", 0));
+    }
+    return call;
+}

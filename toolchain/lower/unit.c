@@ -1,0 +1,260 @@
+#include "lower/unit.h"
+
+#include "lower/boundary.h"
+
+#include <inttypes.h>
+#include <llvm-c/Target.h>
+#include <string.h>
+
+enum { LIKELY_WEIGHT = 2000 };
+
+static LLVMMetadataRef node(const unit *u, LLVMMetadataRef a, LLVMMetadataRef b,
+                            LLVMMetadataRef c) {
+    return LLVMMDNodeInContext2(u->context, (LLVMMetadataRef[]){a, b, c}, b ? 3 : 1);
+}
+
+static LLVMMetadataRef label(const unit *u, const char *string) {
+    return LLVMMDStringInContext2(u->context, string, strlen(string));
+}
+
+static LLVMMetadataRef number(LLVMTypeRef type, uint64_t value) {
+    return LLVMValueAsMetadata(LLVMConstInt(type, value, false));
+}
+
+static LLVMValueRef weights(const unit *u, uint32_t taken, uint32_t not_taken) {
+    return LLVMMetadataAsValue(u->context, node(u, label(u, "branch_weights"),
+                                                number(u->i32, taken), number(u->i32, not_taken)));
+}
+
+static unsigned metadata_kind(const unit *u, const char *name) {
+    return LLVMGetMDKindIDInContext(u->context, name, (unsigned)strlen(name));
+}
+
+static void make_metadata(unit *u) {
+    static const char *const names[REGION_COUNT] = {"memory", "globals", "elements", "records"};
+    LLVMMetadataRef root = node(u, label(u, "ingot"), NULL, NULL), zero = number(u->i64, 0);
+    for (int i = 0; i < REGION_COUNT; i++) {
+        LLVMMetadataRef type = node(u, label(u, names[i]), root, zero);
+        u->regions[i] = LLVMMetadataAsValue(u->context, node(u, type, type, zero));
+    }
+    u->likely = weights(u, LIKELY_WEIGHT, 1);
+    u->unlikely = weights(u, 1, LIKELY_WEIGHT);
+    u->nothing = LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, NULL, 0));
+    u->tbaa_kind = metadata_kind(u, "tbaa");
+    u->weights_kind = metadata_kind(u, "prof");
+    u->invariant_kind = metadata_kind(u, "invariant.load");
+}
+
+static void set_module_flag(const unit *u, const char *name) {
+    LLVMAddModuleFlag(u->module, LLVMModuleFlagBehaviorOverride, name, strlen(name),
+                      number(u->i32, 1));
+}
+
+/* These flags make the property notes that tell the linker that every function is protected. */
+static void declare_protection(const unit *u) {
+    const target *machine = u->plan->target;
+    bool x86 = machine->arch == ARCH_X86_64 || machine->arch == ARCH_I686;
+    if (machine->branch_protection)
+        set_module_flag(u, x86 ? "cf-protection-branch" : "branch-target-enforcement");
+    if (machine->return_protection)
+        set_module_flag(u, x86 ? "cf-protection-return" : "sign-return-address");
+}
+
+void unit_open(unit *u, const plan *p, uint32_t partition, LLVMTargetMachineRef machine) {
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMContextSetDiscardValueNames(context, true);
+    *u = (unit){
+        .plan = p,
+        .partition = partition,
+        .context = context,
+        .module = LLVMModuleCreateWithNameInContext(p->options->name, context),
+        .ir = LLVMCreateBuilderInContext(context),
+        .aside = LLVMCreateBuilderInContext(context),
+        .none = LLVMVoidTypeInContext(context),
+        .i1 = LLVMInt1TypeInContext(context),
+        .i8 = LLVMInt8TypeInContext(context),
+        .i16 = LLVMInt16TypeInContext(context),
+        .i32 = LLVMInt32TypeInContext(context),
+        .i64 = LLVMInt64TypeInContext(context),
+        .f32 = LLVMFloatTypeInContext(context),
+        .f64 = LLVMDoubleTypeInContext(context),
+        .v128 = LLVMVectorType(LLVMInt32TypeInContext(context), 4),
+        .word = LLVMIntTypeInContext(context, p->target->pointer_size * 8),
+        .pointer = LLVMPointerTypeInContext(context, 0),
+    };
+    LLVMSetTarget(u->module, p->target->triple);
+    LLVMTargetDataRef data_layout = LLVMCreateTargetDataLayout(machine);
+    LLVMSetModuleDataLayout(u->module, data_layout);
+    LLVMDisposeTargetData(data_layout);
+    make_metadata(u);
+    declare_protection(u);
+}
+
+void unit_close(unit *u) {
+    map_free(&u->functions);
+    map_free(&u->prototypes);
+    VECTOR_FREE(u->helpers);
+    LLVMDisposeBuilder(u->ir);
+    LLVMDisposeBuilder(u->aside);
+    LLVMContextDispose(u->context);
+}
+
+LLVMTypeRef llvm_type(const unit *u, ingot_type type) {
+    switch (ingot_type_code(type)) {
+    case INGOT_I8: return u->i8;
+    case INGOT_I16: return u->i16;
+    case INGOT_I32: return u->i32;
+    case INGOT_I64: return u->i64;
+    case INGOT_F32: return u->f32;
+    case INGOT_F64: return u->f64;
+    case INGOT_V128: return u->v128;
+    default: return u->pointer;
+    }
+}
+
+LLVMTypeRef passed_type(const unit *u, ingot_type type) {
+    if (u->plan->target->floats_as_integers && (type == INGOT_F32 || type == INGOT_F64))
+        return type == INGOT_F32 ? u->i32 : u->i64;
+    return llvm_type(u, type);
+}
+
+LLVMTypeRef prototype_of(unit *u, uint32_t type_index) {
+    LLVMTypeRef prototype = map_get(&u->prototypes, type_index);
+    if (prototype)
+        return prototype;
+    const wasm_type *type = &u->plan->module->types[type_index];
+    LLVMTypeRef *members = ALLOCATE(LLVMTypeRef, 1 + type->member_count);
+    members[0] = u->pointer;
+    for (uint32_t i = 0; i < type->member_count; i++)
+        members[1 + i] = passed_type(u, type->members[i]);
+    LLVMTypeRef *results = members + 1 + type->param_count;
+    uint32_t result_count = type->member_count - type->param_count;
+    LLVMTypeRef returned = result_count == 0 ? u->none
+                           : result_count == 1
+                               ? results[0]
+                               : LLVMStructTypeInContext(u->context, results, result_count, false);
+    prototype = LLVMFunctionType(returned, members, 1 + type->param_count, false);
+    free((void *)members);
+    map_put(&u->prototypes, type_index, prototype);
+    return prototype;
+}
+
+LLVMAttributeRef attribute_named(const unit *u, const char *name, uint64_t value) {
+    return LLVMCreateEnumAttribute(u->context, LLVMGetEnumAttributeKindForName(name, strlen(name)),
+                                   value);
+}
+
+void add_attribute(const unit *u, LLVMValueRef function, const char *name) {
+    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION, attribute_named(u, name, 0));
+}
+
+void add_text_attribute(const unit *u, LLVMValueRef function, const char *name, const char *value) {
+    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
+                            LLVMCreateStringAttribute(u->context, name, (unsigned)strlen(name),
+                                                      value, (unsigned)strlen(value)));
+}
+
+bool has_text_attribute(LLVMValueRef function, const char *name) {
+    return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, name, (unsigned)strlen(name));
+}
+
+void make_hidden(LLVMValueRef global) {
+    LLVMSetLinkage(global, LLVMExternalLinkage);
+    LLVMSetVisibility(global, LLVMHiddenVisibility);
+}
+
+LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype) {
+    enum { ASYNCHRONOUS_UNWIND_TABLE = 2 };
+    const compile_options *options = u->plan->options;
+    const target *machine = u->plan->target;
+    LLVMValueRef function = LLVMAddFunction(u->module, name, prototype);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    add_attribute(u, function, "nounwind");
+    add_text_attribute(u, function, "no-builtins", "");
+    add_text_attribute(u, function, "target-cpu", machine->cpu);
+    add_text_attribute(u, function, "target-features", machine->features);
+    /* For debuggers and profilers. ARM's tables would pull in an unwinder. */
+    if (machine->hosted && machine->arch != ARCH_ARM && !options->image)
+        LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
+                                attribute_named(u, "uwtable", ASYNCHRONOUS_UNWIND_TABLE));
+    if (machine->format == FORMAT_MACHO)
+        add_text_attribute(u, function, "frame-pointer", "non-leaf");
+    if (options->optimization == OPTIMIZE_SIZE)
+        add_attribute(u, function, "optsize");
+    if (machine->branch_protection)
+        add_text_attribute(u, function, "branch-target-enforcement", "");
+    if (machine->return_protection)
+        add_text_attribute(u, function, "sign-return-address", "non-leaf");
+    return function;
+}
+
+LLVMValueRef guest_function(unit *u, uint32_t index) {
+    LLVMValueRef function = map_get(&u->functions, index);
+    if (function)
+        return function;
+    const function_plan *planned = &u->plan->functions[index];
+    const wasm_function *source = &u->plan->module->functions[index];
+    function = add_function(u, planned->symbol, prototype_of(u, source->type));
+    if (planned->checks_stack)
+        add_text_attribute(u, function, CHECKS_STACK, "");
+    if (wasm_features_have(u->plan->module->features, WASM_FEATURE_TAIL_CALLS) &&
+        plan_can_jump(u->plan, source->type))
+        add_text_attribute(u, function, JUMPED_TO, "");
+    if (source->import)
+        VECTOR_PUSH(u->helpers, (helper){function, define_import, index});
+    else if (planned->shared)
+        make_hidden(function);
+    map_put(&u->functions, index, function);
+    return function;
+}
+
+static text symbol_of(const unit *u, const char *kind, uint32_t index) {
+    text name = {0};
+    text_printf(&name, "%s..%s%" PRIu32, u->plan->options->name, kind, index);
+    return name;
+}
+
+LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
+                             void (*define)(struct emitter *e, uint32_t index)) {
+    text name = symbol_of(u, kind, index);
+    LLVMValueRef function = LLVMGetNamedFunction(u->module, name.items);
+    if (!function) {
+        function = add_function(u, name.items, prototype);
+        VECTOR_PUSH(u->helpers, (helper){function, define, index});
+    }
+    text_free(&name);
+    return function;
+}
+
+LLVMValueRef module_constant(unit *u, const char *kind, uint32_t index) {
+    text name = symbol_of(u, kind, index);
+    LLVMValueRef global = LLVMGetNamedGlobal(u->module, name.items);
+    if (!global) {
+        global = LLVMAddGlobal(u->module, LLVMArrayType2(u->i8, 0), name.items);
+        LLVMSetGlobalConstant(global, true);
+        make_hidden(global);
+    }
+    text_free(&name);
+    return global;
+}
+
+LLVMValueRef constant_offset(const unit *u, LLVMValueRef address, uint64_t offset) {
+    LLVMValueRef distance = LLVMConstInt(u->word, offset, false);
+    return LLVMConstGEP2(u->i8, address, &distance, 1);
+}
+
+/* The types directly follow the descriptor. */
+LLVMValueRef type_address(unit *u, uint32_t type_index) {
+    const plan *p = u->plan;
+    return constant_offset(u, module_constant(u, "descriptor", 0),
+                           p->layout.descriptor.record_size +
+                               (uint64_t)p->types[type_index].position *
+                                   p->layout.type_info.record_size);
+}
+
+ingot_type described_type(const plan *p, ingot_type type) {
+    if (!(type & INGOT_DEFINED))
+        return type;
+    ingot_type flags = type & ((1U << INGOT_TYPE_INDEX_SHIFT) - 1);
+    return flags | p->types[ingot_type_index(type)].position << INGOT_TYPE_INDEX_SHIFT;
+}
