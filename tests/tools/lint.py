@@ -7,6 +7,7 @@ A C file is checked with the flags that the build gives it. One that the build d
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,13 +15,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
-WASM = ["--target=wasm32-wasi", "-Wno-deprecated", "-msimd128", "-idirafter/usr/include"]
+WASM = "--target=wasm32-wasi -Wno-deprecated -msimd128 -isystem/usr/include/stb"
+CORTEX_M = "--target=thumbv7em-none-eabihf -isystem/usr/lib/picolibc/arm-none-eabi/include"
 OTHER_FLAGS = [
-    ("guest", WASM),
-    (".cpp", ["-std=c++17", f"-I{ROOT}/toolchain", "-isystem/usr/lib/llvm-22/include"]),
-    ("windows", ["--target=x86_64-w64-mingw32"]),
-    ("", ["-D_GNU_SOURCE"]),
+    (r"guest", WASM),
+    (r"\.cpp$", "-std=c++17 -isystem/usr/lib/llvm-22/include"),
+    (r"windows", "--target=x86_64-w64-mingw32"),
+    (r"freestanding|firmware|bare_metal", f"{CORTEX_M} -DINGOT_FREESTANDING"),
+    (r"", "-D_GNU_SOURCE"),
 ]
+# These include headers that only a benchmark run fetches or generates, so only format is checked.
+NO_HEADERS = r"tests/bench/programs/.*(sqlite|lz4|tree-sitter|_host)\.c"
 
 
 def tracked_files() -> list[Path]:
@@ -46,14 +51,30 @@ def first_compile_commands(build: Path) -> set[Path]:
     return set(first)
 
 
+def sample_header_folders(sample: Path, build: Path) -> list[Path]:
+    """Builds the sample against the build tree, for the headers that the driver writes."""
+    folder = build / "lint" / sample.name
+    configure = ["cmake", "-GNinja", f"-S{sample}", f"-B{folder}", f"-DCMAKE_PREFIX_PATH={build}"]
+    if "firmware" in sample.name:
+        configure.append(f"--toolchain={ROOT}/cmake/toolchains/cortex-m4f.cmake")
+    if passes([*configure, "-DCMAKE_BUILD_TYPE=Debug"]):
+        passes(["cmake", "--build", str(folder)])
+    return list(folder.glob("*.ingot"))
+
+
 def tidy_command(path: Path, build: Path, compiled: set[Path]) -> list[str]:
     command = ["clang-tidy-22", "--quiet", *(f"--extra-arg={flag}" for flag in WARNINGS), str(path)]
     if path in compiled:
         return [*command, "-p", str(build / "lint")]
-    name = str(path.relative_to(ROOT))
-    flags = next(flags for part, flags in OTHER_FLAGS if part in name)
-    folders = [ROOT / "runtime/include", build / "runtime/include", ROOT / "runtime"]
-    return [*command, "--", *flags, *(f"-I{folder}" for folder in folders)]
+    name = path.relative_to(ROOT)
+    flags = next(flags for pattern, flags in OTHER_FLAGS if re.search(pattern, str(name)))
+    folders = [ROOT / parent for parent in name.parents[:-1]]
+    folders += [build / "include", ROOT / "toolchain"]
+    if name.parts[0] == "samples" and flags != WASM:
+        folders += sample_header_folders(ROOT / "samples" / name.parts[1], build)
+    # A guest's exports are declared nowhere.
+    command.append("--checks=-misc-use-internal-linkage")
+    return [*command, "--", *flags.split(), *(f"-I{folder}" for folder in folders)]
 
 
 def commands(files: list[Path], build: Path) -> list[list[str]]:
@@ -65,10 +86,14 @@ def commands(files: list[Path], build: Path) -> list[list[str]]:
         (["shellcheck", "-x", "-P", "SCRIPTDIR"], [str(p) for p in files if is_shell_script(p)]),
         (["ruff", "check", "--quiet"], having(".py")),
         (["ruff", "format", "--check", "--quiet"], having(".py")),
-        (["mypy", "--strict"], [name for name in having(".py") if "/tests/tools/" in name]),
+        (
+            ["mypy", "--strict"],
+            [name for name in having(".py") if not re.search("/tests/(?!tools/)", name)],
+        ),
     ]
     compiled = first_compile_commands(build)
-    sources = sorted(map(Path, having(".c", ".cpp")), key=os.path.getsize, reverse=True)
+    sources = [Path(name) for name in having(".c", ".cpp") if not re.search(NO_HEADERS, name)]
+    sources.sort(key=os.path.getsize, reverse=True)
     return [tool + names for tool, names in tools if names] + [
         tidy_command(path, build, compiled) for path in sources
     ]
