@@ -52,7 +52,7 @@ static void measure(const char *name, enum operation operation, int fd, size_t s
             check(perform(operation, fd, size, offset) == (ssize_t)size);
             sum = sum * 31 + buffer[0];
         }
-        double time = (now() - start) / CALLS;
+        double time = (now() - start) / (double)CALLS;
         best = time < best ? time : best;
     }
     printf("%s\t%.1f\t%u\n", name, best, (unsigned)sum);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "trap") == 0)
@@ -10,10 +11,11 @@ int main(int argc, char **argv) {
     FILE *file = argc == 2 ? fopen(argv[1], "r") : NULL;
     if (!file)
         return 3;
-    char line[64];
+    char line[64] = "";
+    int failed = !fgets(line, sizeof line, file);
+    failed |= fclose(file);
     const char *passed = getenv("PASSED"), *set = getenv("SET");
-    printf("%s %s %s %s %s\n", fgets(line, sizeof line, file), passed ? passed : "-",
-           set ? set : "-", getenv("HIDDEN") ? "leaked" : "hidden",
-           fopen(argv[1], "a") ? "writable" : "read-only");
-    return 0;
+    printf("%s %s %s %s %s\n", line, passed ? passed : "-", set ? set : "-",
+           getenv("HIDDEN") ? "leaked" : "hidden", truncate(argv[1], 4) ? "read-only" : "writable");
+    return failed;
 }
