@@ -30,7 +30,7 @@ const cli_option settings_code_options[] = {
     {'g', "debug", NULL, "keep names and line numbers for debuggers"},
     {'j', "jobs", "N", "threads to compile on (default: the cores allowed)"},
     {KEY_BOUNDS, "bounds", "MODE",
-     "guard: guard pages, the default on 64-bit systems\n"
+     "guard: guard pages, the default on 64-bit Linux and Windows\n"
      "check: explicit compares, and no signal handler"},
     {KEY_BOUNDS_CHECKS, "bounds-checks", "0|1", NULL},
     {KEY_CPU, "cpu", "NAME", "a CPU, or native for this machine's"},
@@ -118,8 +118,7 @@ void settings_resolve(settings *chosen, const char *input) {
     options->target = &chosen->target;
     options->guard_pages = chosen->bounds != BOUNDS_CHECK && target_can_guard(&chosen->target);
     if (chosen->bounds == BOUNDS_GUARD && !options->guard_pages)
-        report_usage("guard pages need a 64-bit system with virtual memory, and %s is not one; use "
-                     "--bounds check",
+        report_usage("guard pages are for 64-bit Linux and Windows, not %s; use --bounds check",
                      chosen->target.name);
 }
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SIGNATURE_SIZE = 8, MEMBER_HEADER_SIZE = 60 };
+enum { SIGNATURE_SIZE = 8, MEMBER_HEADER_SIZE = 60, BSD_NAME_SIZE = 12 };
 
 typedef struct symbol_list {
     text names;               /* each ends with NUL */
@@ -53,15 +53,22 @@ static void write_system_v_index(const symbol_list *symbols, text *out) {
     text_append(out, symbols->names.items, symbols->names.count);
 }
 
-/* The index's size is a multiple of 8, which leaves the object as aligned as ld64 wants it. */
+/* A BSD name follows the header. At this length the contents are aligned to 8, as ld64 wants. */
+static void begin_bsd_member(text *out, const char *name, size_t size) {
+    char padded[BSD_NAME_SIZE] = {0};
+    memcpy(padded, name, strlen(name) + 1);
+    begin_member(out, "#1/12", sizeof padded + size);
+    text_append(out, padded, sizeof padded);
+}
+
 static void write_bsd_index(const symbol_list *symbols, text *out) {
     size_t count = symbols->offsets.count;
     size_t size = 4 + 8 * count + 4 + symbols->names.count;
-    begin_member(out, "__.SYMDEF", size);
+    begin_bsd_member(out, "__.SYMDEF", size);
     append_word(out, 8 * count, false);
     for (size_t i = 0; i < count; i++) {
         append_word(out, symbols->offsets.items[i], false);
-        append_word(out, SIGNATURE_SIZE + MEMBER_HEADER_SIZE + size, false);
+        append_word(out, SIGNATURE_SIZE + MEMBER_HEADER_SIZE + BSD_NAME_SIZE + size, false);
     }
     append_word(out, symbols->names.count, false);
     text_append(out, symbols->names.items, symbols->names.count);
@@ -70,10 +77,14 @@ static void write_bsd_index(const symbol_list *symbols, text *out) {
 void write_archive(const wasm_module *module, const compile_options *options, const text *object,
                    text *out) {
     symbol_list symbols = public_symbols(module, options);
-    bool bsd = options->target->format == FORMAT_MACHO;
     text_printf(out, "!<arch>\n");
-    (bsd ? write_bsd_index : write_system_v_index)(&symbols, out);
-    begin_member(out, bsd ? "module.o" : "module.o/", object->count);
+    if (options->target->format == FORMAT_MACHO) {
+        write_bsd_index(&symbols, out);
+        begin_bsd_member(out, "module.o", object->count);
+    } else {
+        write_system_v_index(&symbols, out);
+        begin_member(out, "module.o/", object->count);
+    }
     text_append(out, object->items, object->count);
     text_append(out, "\n", object->count % 2);
     text_free(&symbols.names);

@@ -74,9 +74,10 @@ MUST_USE bool target_for_image(const target *source, target *result, diagnostic 
 /* Whether this machine's C compiler builds for it. */
 bool target_is_host(const target *candidate);
 
-/* Whether guard pages can stand in for bounds checks. */
+/* Whether guard pages can stand in for bounds checks. Mach-O cannot give the descriptor its
+ * distance from the ends of the guest code. */
 static inline bool target_can_guard(const target *candidate) {
-    return candidate->hosted && candidate->pointer_size == 8;
+    return candidate->hosted && candidate->pointer_size == 8 && candidate->format != FORMAT_MACHO;
 }
 
 #endif
