@@ -1,0 +1,130 @@
+"""Runs the driver as a user would, in a folder of its own that holds the test modules."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+INGOT = Path(os.environ["INGOT"])
+CLANG = Path(os.environ["INGOT_CLANG"])
+C_FLAGS = shlex.split(os.environ["INGOT_C_FLAGS"])
+SANITIZED = any(flag.startswith("-fsanitize") for flag in C_FLAGS)
+INCLUDE = f"-I{INGOT.parents[1] / 'include'}"
+STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
+
+
+def leb(number):
+    low, rest = number & 0x7F, number >> 7
+    return bytes([low | 0x80]) + leb(rest) if rest else bytes([low])
+
+
+def vector(items):
+    return leb(len(items)) + b"".join(items)
+
+
+def sized(payload):
+    return leb(len(payload)) + payload
+
+
+def large_module(functions, steps=40):
+    """Exports f0, f1 ... of type (i32) -> i32, which `large_result` computes too."""
+
+    def body(index):
+        # x = x * 31 ^ x >> 7 ^ constant
+        step = b"\x20\x00\x41\x1f\x6c\x20\x00\x41\x07\x76\x73\x41%c\x73\x21\x00"
+        constants = [(index >> (i % 3 * 6) & 63) ^ (i & 63) for i in range(steps)]
+        return sized(b"\x00" + b"".join(step % c for c in constants) + b"\x20\x00\x0b")
+
+    sections = {
+        1: [b"\x60\x01\x7f\x01\x7f"],
+        3: [b"\x00"] * functions,
+        7: [sized(b"f%d" % i) + b"\x00" + leb(i) for i in range(functions)],
+        10: [body(i) for i in range(functions)],
+    }
+    return b"\0asm\1\0\0\0" + b"".join(bytes([k]) + sized(vector(v)) for k, v in sections.items())
+
+
+def large_result(index, x, steps=40):
+    for i in range(steps):
+        x = (x * 31 ^ x >> 7 ^ (index >> (i % 3 * 6) & 63) ^ (i & 63)) & 0xFFFFFFFF
+    return x - (x >> 31 << 32)
+
+
+class DriverTest(unittest.TestCase):
+    def setUp(self):
+        root = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder, self.scratch, self.cache = root / "wörk dir", root / "tmp", root / "cache"
+        self.folder.mkdir()
+        self.scratch.mkdir()
+        for module in Path(os.environ["INGOT_MODULES"]).glob("*.wasm"):
+            shutil.copy(module, self.folder)
+        shutil.copy(os.environ["INGOT_TOOL"], self.folder / "tool.wasm")
+        self.environment = {
+            **os.environ,
+            "TMPDIR": str(self.scratch),
+            "XDG_CACHE_HOME": str(self.cache),
+            "MAKEFLAGS": "",
+        }
+
+    def tearDown(self):
+        self.assertEqual(list(self.folder.parent.rglob(".ingot-*")), [], "a temporary was left")
+
+    def start(self, command, **options):
+        words = shlex.split(command) if isinstance(command, str) else command
+        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": self.environment}
+        return subprocess.Popen([INGOT, *words], cwd=self.folder, **{**defaults, **options})
+
+    def outcome(self, command, stdin=b"", **options):
+        with self.start(command, stdin=subprocess.PIPE, **options) as process:
+            try:
+                out, err = process.communicate(stdin, timeout=120)
+            finally:
+                process.kill()
+        return process.returncode, (out or b"").decode(errors="replace"), err.decode()
+
+    def ok(self, command, **options):
+        """The output of a command that succeeds and has nothing to complain of."""
+        status, out, err = self.outcome(command, **options)
+        self.assertEqual((status, err), (0, ""), command)
+        return out
+
+    def refused(self, command, expected_status, *phrases, **options):
+        """Checks that a command fails with one message that has all the phrases."""
+        status, _, err = self.outcome(command, **options)
+        self.assertEqual(status, expected_status, err)
+        lines = [line for line in err.split("\n")[:-1] if not line.startswith("See `ingot")]
+        self.assertEqual(len(lines), 1, err)
+        self.assertRegex(lines[0], r"^ingot: [^\x00-\x1f\x7f]+$")
+        for phrase in phrases:
+            self.assertIn(phrase, lines[0])
+
+    def tool(self, *command):
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout
+
+    def llvm(self, name, *arguments):
+        return self.tool(CLANG.with_name(name), *arguments)
+
+    def run_host(self, source, *inputs):
+        """Builds a C program against the runtime, and returns what it prints."""
+        self.write("host.c", "#include <stdio.h>\n#include <string.h>\n" + source)
+        self.tool(
+            *[os.environ["INGOT_CC"], *C_FLAGS, "-std=c99", *STRICT, INCLUDE, "host.c", *inputs],
+            *[os.environ["INGOT_RUNTIME"], "-pthread", "-lm", "-Wl,--fatal-warnings", "-o", "host"],
+        )
+        return self.tool("./host")
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def write(self, name, contents):
+        (self.folder / name).write_bytes(
+            contents.encode() if isinstance(contents, str) else contents
+        )
+
+    def exists(self, name):
+        return (self.folder / name).exists()

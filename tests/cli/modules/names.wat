@@ -1,0 +1,15 @@
+;; Names that would break out of a comment, a string or a terminal, or collide in C.
+(module
+  (import "*/ #error escaped /*" "\"\\" (func))
+  (import "nul\00" "??/" (func))
+  (import "env" "log" (func))
+  (func (export "*/ #error escaped /*") (result i32) (i32.const 1))
+  (func (export "line\0a#error escaped\0d\0a") (result i32) (i32.const 2))
+  (func (export "nul\001") (result i32) (i32.const 3))
+  (func (export "\1b[31mred") (result i32) (i32.const 4))
+  (func (export "grüße\e2\80\ae") (result i32) (i32.const 5))
+  (func (export "") (result i32) (i32.const 6))
+  (func (export "module") (result i32) (i32.const 7))
+  (func (export "module_check") (result i32) (i32.const 8))
+  (func (export "env_log") (result i32) (i32.const 9))
+  (global (export "ends in a backslash \\") i32 (i32.const 0)))

@@ -1,0 +1,4 @@
+(module
+  (func $spin (loop (br 0)))
+  (start $spin)
+  (func (export "_start")))
