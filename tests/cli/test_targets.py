@@ -127,6 +127,7 @@ class Targets(DriverTest):
                     self.refused(command, 1, "no images")
                 else:
                     self.ok(command)
+                    self.ok(f"compile tool.wasm --target {name} -o tool.aot -O1")
                     self.assertTrue(self.read("calc.aot").startswith(b"\x7fINGOT"))
 
     def test_arm_objects_state_their_cpu_and_float_abi(self):

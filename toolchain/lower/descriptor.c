@@ -233,7 +233,7 @@ static void describe_data(writer *w) {
         } else {
             blob own = {.unit = w->blob.unit};
             blob_append(&own, bytes, size);
-            REFER(w, data_info, at, bytes, blob_define(&own, "data", i, 1));
+            REFER(w, data_info, at, bytes, blob_define(&own, "data", i, 2));
         }
     }
 }

@@ -232,6 +232,8 @@ LLVMValueRef module_constant(unit *u, const char *kind, uint32_t index) {
     if (!global) {
         global = LLVMAddGlobal(u->module, LLVMArrayType2(u->i8, 0), name.items);
         LLVMSetGlobalConstant(global, true);
+        /* s390x reaches an odd address only through a relocation, which an image cannot have. */
+        LLVMSetAlignment(global, 2);
         make_hidden(global);
     }
     text_free(&name);
