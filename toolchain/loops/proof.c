@@ -34,7 +34,8 @@ static bool is_byte_offset(LLVMValueRef pointer) {
 }
 
 /* Returns the memory's base, or NULL unless the pointer is that base plus a position. */
-static LLVMValueRef read_address(loop *self, LLVMValueRef pointer, position *result) {
+static LLVMValueRef read_address(loop *self, LLVMValueRef access, position *result) {
+    LLVMValueRef pointer = accessed_pointer(access);
     bool indexed = false;
     for (; is_byte_offset(pointer); pointer = LLVMGetOperand(pointer, 0)) {
         LLVMValueRef operand = LLVMGetOperand(pointer, 1);
@@ -45,8 +46,9 @@ static LLVMValueRef read_address(loop *self, LLVMValueRef pointer, position *res
             return NULL;
         indexed = true;
     }
-    /* Anything else could already be some way into the memory. */
-    bool is_base = LLVMIsAArgument(pointer) || opcode_of(pointer) == LLVMLoad;
+    /* Anything else could be some way into the memory. Only a checked memory can move. */
+    bool is_base = LLVMIsAArgument(pointer) || opcode_of(pointer) == LLVMLoad ||
+                   (opcode_of(pointer) == LLVMPHI && !LLVMGetVolatile(access));
     return is_base && !node_of(self, pointer) ? pointer : NULL;
 }
 
@@ -74,7 +76,7 @@ static span *join_span(loop *self, position *member) {
 
 static bool place_access(loop *self, node *access) {
     position at = {0};
-    LLVMValueRef memory = read_address(self, accessed_pointer(access->value), &at);
+    LLVMValueRef memory = read_address(self, access->value, &at);
     span *indices = memory ? join_span(self, &at) : NULL;
     if (!indices || (indices->memory && indices->memory != memory))
         return false;

@@ -21,8 +21,9 @@ enum {
 #define COMBINE "instcombine<no-verify-fixpoint>"
 static const char prepare_passes[] = "loop-simplify,lcssa";
 static const char copy_passes[] =
-    "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),loop-vectorize," COMBINE
-    ",simplifycfg,vector-combine,early-cse,loop-mssa(licm)";
+    "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm)";
+static const char vector_passes[] =
+    "loop-vectorize," COMBINE ",simplifycfg,vector-combine,early-cse,loop-mssa(licm)";
 static const char finish_passes[] = COMBINE ",simplifycfg,early-cse";
 
 /* The pipelines are constants, so an error here is a fault in this file. */
@@ -47,6 +48,16 @@ static bool removes_checks(const loop *self) {
     return self->bound_count > 0;
 }
 
+/* Whether the accesses cover most of the memory that the span passes over. A field of each of many
+ * records can be vectorised too, but that takes much code and gains little. */
+static bool is_dense(loop *self, const span *indices, int64_t step) {
+    int64_t covered = 0;
+    EACH_NODE (item, self)
+        if (item->place == indices)
+            covered += item->size;
+    return 2 * covered > llabs(step);
+}
+
 /* What can be told without asking the vectoriser. */
 static bool may_vectorise(loop *self) {
     bool has_effect = self->store_count > 0;
@@ -58,7 +69,9 @@ static bool may_vectorise(loop *self) {
     bool moves = false;
     EACH_OF (indices, self->spans, self->span_count) {
         int64_t step = 0;
-        if (!constant_step(&indices->origin, INDEX_BITS, &step))
+        if (!indices->memory)
+            continue;
+        if (!constant_step(&indices->origin, INDEX_BITS, &step) || !is_dense(self, indices, step))
             return false;
         moves = moves || step != 0;
     }
@@ -91,6 +104,8 @@ static LLVMValueRef make_fast_copy(loop *self, value_list *arguments) {
     LLVMValueRef copy = outline(entry, result, arguments);
     bool had_vectors = has_vectors(copy);
     run_passes(self, copy, copy_passes);
+    if (may_vectorise(self))
+        run_passes(self, copy, vector_passes);
     if (widened || removes_checks(self) || (!had_vectors && has_vectors(copy)))
         return copy;
     LLVMDeleteFunction(copy);

@@ -314,6 +314,7 @@ static void derive_facts(const resolver *r, target *result) {
     result->floats_as_integers = family->arch == ARCH_I686;
     result->rounds_floats = family->arch == ARCH_AARCH64 || has(r, "sse4.1");
     result->vector_unit = has(r, family->vector_feature);
+    result->vector_size = has(r, "avx512bw") ? 64 : has(r, "avx2") ? 32 : 16 * result->vector_unit;
     result->vectors_flush_to_zero = family->arch == ARCH_ARM;
     for (unsigned bit = 0; family->checked[bit]; bit++)
         result->cpu_features |= (uint64_t)has(r, family->checked[bit]) << bit;

@@ -34,6 +34,7 @@ typedef struct target {
     uint32_t float_abi;    /* INGOT_FLOAT_ABI_* */
     uint64_t cpu_features; /* the bits that the runtime checks */
     unsigned pointer_size;
+    unsigned vector_size; /* of the widest integer vectors, in bytes; 0 if there are none */
     unsigned atomic_size; /* the widest lock-free access in bytes; 0 if there is none */
     /* How many arguments a guaranteed tail call can pass, all in registers; 0 if it has none. */
     unsigned tail_call_arguments;
