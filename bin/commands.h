@@ -7,6 +7,7 @@
     X(compile, "compile a module to an object, a library, an image or a program") \
     X(run, "run a module or an image")                                            \
     X(package, "make release archives of a module, for several targets")          \
+    X(inspect, "describe a module, an object or an image")                        \
     X(targets, "list the targets, or the CPUs and features of one")
 
 #define DECLARE_COMMAND(name, summary) int name##_command(int argc, char **argv);

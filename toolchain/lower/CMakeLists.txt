@@ -5,7 +5,7 @@ add_library(ingot_lower STATIC
   bounds.c call.c control.c conversion.c exception.c float.c integer.c memory.c meter.c
   reference.c table.c variable.c
   gc.c
-  unwritten.c
+  atomic.c simd.c simd_float.c simd_integer.c
   # Generated functions and data
   boundary.c descriptor.c host.c initialize.c)
 target_link_libraries(ingot_lower PUBLIC ingot_analysis ingot_llvm m)

@@ -48,7 +48,8 @@ static LLVMValueRef next_value(emitter *e, const atomic *op, LLVMValueRef old) {
     case ATOMIC_STORE:
     case ATOMIC_EXCHANGE: return op->operand;
     case ATOMIC_COMPARE_EXCHANGE:
-        return LLVMBuildSelect(e->ir, compare(e, LLVMIntEQ, old, op->expected), op->operand, old, "");
+        return LLVMBuildSelect(e->ir, compare(e, LLVMIntEQ, old, op->expected), op->operand, old,
+                               "");
     default: return LLVMBuildBinOp(e->ir, operations[op->kind].plain, old, op->operand, "");
     }
 }

@@ -6,9 +6,9 @@
 
 static LLVMTypeRef shape_type(const emitter *e, wasm_shape shape) {
     const unit *u = e->unit;
-    const LLVMTypeRef lanes[] = {
-        [WASM_SHAPE_I8X16] = u->i8,  [WASM_SHAPE_I16X8] = u->i16, [WASM_SHAPE_I32X4] = u->i32,
-        [WASM_SHAPE_I64X2] = u->i64, [WASM_SHAPE_F32X4] = u->f32, [WASM_SHAPE_F64X2] = u->f64};
+    const LLVMTypeRef lanes[] = {[WASM_SHAPE_I8X16] = u->i8,  [WASM_SHAPE_I16X8] = u->i16,
+                                 [WASM_SHAPE_I32X4] = u->i32, [WASM_SHAPE_I64X2] = u->i64,
+                                 [WASM_SHAPE_F32X4] = u->f32, [WASM_SHAPE_F64X2] = u->f64};
     return shape == WASM_SHAPE_NONE ? u->v128
                                     : LLVMVectorType(lanes[shape], wasm_lane_count(shape));
 }
@@ -20,7 +20,8 @@ unsigned lane_count(LLVMValueRef vector) {
 /* Reinterprets a vector. `count` is the number of lanes whose byte order changes, if any does. */
 static LLVMValueRef recast(emitter *e, LLVMValueRef vector, unsigned count, LLVMTypeRef type) {
     if (e->target->big_endian && count < sizeof(ingot_v128)) {
-        LLVMTypeRef lanes = LLVMVectorType(LLVMIntTypeInContext(e->unit->context, 128 / count), count);
+        LLVMTypeRef lanes =
+            LLVMVectorType(LLVMIntTypeInContext(e->unit->context, 128 / count), count);
         vector = INTRINSIC(e, "llvm.bswap", LLVMBuildBitCast(e->ir, vector, lanes, ""));
     }
     return LLVMBuildBitCast(e->ir, vector, type, "");
@@ -174,8 +175,9 @@ void lower_simd(emitter *e, const wasm_instruction *instruction) {
     LLVMValueRef operands[3] = {0};
     for (unsigned i = info->operand_count; i--;)
         operands[i] = info->operands[i] == INGOT_V128 ? to_lanes(e, pop(e), source) : pop(e);
-    simd_op op = {instruction,     operands[0], operands[1],   operands[2], shape_type(e, info->shape),
-                  info->is_signed, row->detail, row->intrinsic};
+    simd_op op = {
+        instruction,     operands[0], operands[1],   operands[2], shape_type(e, info->shape),
+        info->is_signed, row->detail, row->intrinsic};
     bool exact_vectors = e->target->vector_unit && !e->target->vectors_flush_to_zero;
     LLVMValueRef result =
         row->computes_floats && !exact_vectors ? by_lanes(e, row->rule, &op) : row->rule(e, &op);

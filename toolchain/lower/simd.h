@@ -2,8 +2,8 @@
  * that are already vectors of the right lanes, in the target's byte order. A rule may return any
  * 128-bit vector.
  *
- * Rules build generic IR, which is exact on every target. One names an instruction of x86 or AArch64
- * only where LLVM does not find that instruction by itself. */
+ * Rules build generic IR, which is exact on every target. One names an instruction of x86 or
+ * AArch64 only where LLVM does not find that instruction by itself. */
 #ifndef LOWER_SIMD_H
 #define LOWER_SIMD_H
 
@@ -59,12 +59,12 @@ simd_rule simd_extend, simd_extend_multiply; /* detail: which half */
 simd_rule simd_narrow, simd_add_pairs, simd_dot, simd_dot_bytes, simd_dot_bytes_add;
 simd_rule simd_swizzle, simd_multiply_q15; /* detail: EXACT or RELAXED */
 
-/* simd_float.c. The first six lines also work on single lanes. */
+/* simd_float.c. All but the conversions also work on single lanes. */
 
-simd_rule simd_float_binary;   /* detail: an LLVMOpcode */
-simd_rule simd_float_compare;  /* detail: an LLVMRealPredicate */
-simd_rule simd_round;          /* detail: a rounding */
-simd_rule simd_multiply_add;   /* detail: whether the product is negated */
+simd_rule simd_float_binary;  /* detail: an LLVMOpcode */
+simd_rule simd_float_compare; /* detail: an LLVMRealPredicate */
+simd_rule simd_round;         /* detail: a rounding */
+simd_rule simd_multiply_add;  /* detail: whether the product is negated */
 simd_rule simd_float_negate;
 simd_rule simd_extremum, simd_pseudo_extremum, simd_relaxed_extremum; /* LLVMRealOLT or OGT */
 simd_rule simd_truncate;                                              /* EXACT or RELAXED */

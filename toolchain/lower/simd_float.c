@@ -46,7 +46,7 @@ LLVMValueRef simd_relaxed_extremum(emitter *e, const simd_op *op) {
 /* llvm.fmuladd would leave the choice to LLVM, which can make it differently in two places. */
 LLVMValueRef simd_multiply_add(emitter *e, const simd_op *op) {
     LLVMValueRef a = op->detail ? simd_float_negate(e, op) : op->a;
-    if (on_neon64(e) || (on_x86(e) && target_has_feature(e->target, "fma")))
+    if (e->target->fuses_floats)
         return INTRINSIC(e, "llvm.fma", a, op->b, op->c);
     return float_arithmetic(e, LLVMFAdd, float_arithmetic(e, LLVMFMul, a, op->b), op->c);
 }
@@ -74,9 +74,11 @@ static LLVMValueRef x86_truncate_singles(emitter *e, const simd_op *op) {
     LLVMValueRef value = winner(e, LLVMRealOGT, op->a, LLVMConstNull(type));
     LLVMValueRef low = x86_truncate(e, value);
     LLVMValueRef high = x86_truncate(e, LLVMBuildFSub(e->ir, value, top_bit, ""));
-    high = LLVMBuildAnd(e->ir, high, LLVMBuildAShr(e->ir, low, splat_integer(op->type, 31), ""), "");
+    high =
+        LLVMBuildAnd(e->ir, high, LLVMBuildAShr(e->ir, low, splat_integer(op->type, 31), ""), "");
     LLVMValueRef whole = LLVMBuildOr(e->ir, low, high, "");
-    return LLVMBuildOr(e->ir, whole, mask_where(e, LLVMRealOGE, value, splat_real(type, 0x1p32)), "");
+    return LLVMBuildOr(e->ir, whole, mask_where(e, LLVMRealOGE, value, splat_real(type, 0x1p32)),
+                       "");
 }
 
 /* Both limits are exact as doubles, so these can be clamped first. */

@@ -19,10 +19,6 @@ static LLVMValueRef widen(emitter *e, LLVMValueRef vector, bool is_signed) {
     return LLVMBuildIntCast2(e->ir, vector, with_lanes(type, lane), is_signed, "");
 }
 
-static bool has_ssse3(const emitter *e) {
-    return on_x86(e) && target_has_feature(e->target, "ssse3");
-}
-
 LLVMValueRef simd_binary(emitter *e, const simd_op *op) {
     return LLVMBuildBinOp(e->ir, (LLVMOpcode)op->detail, op->a, op->b, "");
 }
@@ -119,12 +115,13 @@ static LLVMValueRef sum_of_pairs(emitter *e, LLVMValueRef vector) {
 /* Adds neighbours into lanes of twice the width. */
 static LLVMValueRef add_pairs(emitter *e, LLVMValueRef vector, bool is_signed, LLVMTypeRef wide) {
     if (on_neon64(e))
-        return call_intrinsic(e, is_signed ? "llvm.aarch64.neon.saddlp" : "llvm.aarch64.neon.uaddlp",
+        return call_intrinsic(e,
+                              is_signed ? "llvm.aarch64.neon.saddlp" : "llvm.aarch64.neon.uaddlp",
                               (LLVMTypeRef[]){wide, LLVMTypeOf(vector)}, 2, &vector, 1);
     LLVMValueRef ones = like(vector, 1);
     if (on_x86(e) && is_signed && lane_width(wide) == 32)
         return MACHINE_INTRINSIC(e, "llvm.x86.sse2.pmadd.wd", vector, ones);
-    if (has_ssse3(e) && lane_width(wide) == 16)
+    if (e->target->ssse3 && lane_width(wide) == 16)
         return MACHINE_INTRINSIC(e, "llvm.x86.ssse3.pmadd.ub.sw.128", is_signed ? ones : vector,
                                  is_signed ? vector : ones);
     /* A pair is the two halves of a wide lane, in an order that the sum does not depend on. */
@@ -152,7 +149,7 @@ LLVMValueRef simd_dot(emitter *e, const simd_op *op) {
 
 /* A second operand with its top bit set may count as signed or not. */
 LLVMValueRef simd_dot_bytes(emitter *e, const simd_op *op) {
-    if (has_ssse3(e))
+    if (e->target->ssse3)
         return MACHINE_INTRINSIC(e, "llvm.x86.ssse3.pmadd.ub.sw.128", op->b, op->a);
     LLVMValueRef products = signed_products(e, op);
     LLVMValueRef even = every_other(e, products, 0);
@@ -172,7 +169,7 @@ LLVMValueRef simd_multiply_q15(emitter *e, const simd_op *op) {
     if (on_neon64(e))
         return INTRINSIC(e, "llvm.aarch64.neon.sqrdmulh", op->a, op->b);
     LLVMValueRef wrapped;
-    if (has_ssse3(e)) {
+    if (e->target->ssse3) {
         wrapped = MACHINE_INTRINSIC(e, "llvm.x86.ssse3.pmul.hr.sw.128", op->a, op->b);
     } else {
         LLVMValueRef products = signed_products(e, op);
@@ -190,7 +187,7 @@ LLVMValueRef simd_swizzle(emitter *e, const simd_op *op) {
     LLVMValueRef indices = op->b;
     if (on_neon64(e))
         return INTRINSIC(e, "llvm.aarch64.neon.tbl1", op->a, indices);
-    if (has_ssse3(e)) {
+    if (e->target->ssse3) {
         /* pshufb gives zero for an index with its top bit set. */
         if (op->detail == EXACT)
             indices = INTRINSIC(e, "llvm.uadd.sat", indices, like(indices, 0x80 - LANES));
@@ -203,5 +200,6 @@ LLVMValueRef simd_swizzle(emitter *e, const simd_op *op) {
         LLVMValueRef lane = LLVMBuildExtractElement(e->ir, op->a, index, "");
         picked = LLVMBuildInsertElement(e->ir, picked, lane, constant_i32(e, i), "");
     }
-    return LLVMBuildSelect(e->ir, compare(e, LLVMIntEQ, indices, wrapped), picked, zeros(picked), "");
+    return LLVMBuildSelect(e->ir, compare(e, LLVMIntEQ, indices, wrapped), picked, zeros(picked),
+                           "");
 }

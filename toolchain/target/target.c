@@ -313,6 +313,8 @@ static void derive_facts(const resolver *r, target *result) {
     result->whole_stores = family->arch == ARCH_X86_64 || family->arch == ARCH_I686;
     result->floats_as_integers = family->arch == ARCH_I686;
     result->rounds_floats = family->arch == ARCH_AARCH64 || has(r, "sse4.1");
+    result->fuses_floats = family->arch == ARCH_AARCH64 || has(r, "fma");
+    result->ssse3 = has(r, "ssse3");
     result->vector_unit = has(r, family->vector_feature);
     result->vector_size = has(r, "avx512bw") ? 64 : has(r, "avx2") ? 32 : 16 * result->vector_unit;
     result->vectors_flush_to_zero = family->arch == ARCH_ARM;

@@ -45,6 +45,8 @@ typedef struct target {
     bool whole_stores;          /* a store that faults writes nothing */
     bool floats_as_integers;    /* returning a float would quiet a signalling NaN */
     bool rounds_floats;         /* has ceil, floor, trunc and nearest, which quiet a NaN */
+    bool fuses_floats;          /* has a fused multiply-add, for vectors too */
+    bool ssse3;                 /* has x86's shuffles and multiplications of bytes */
     bool vector_unit;           /* 128-bit SIMD */
     bool vectors_flush_to_zero; /* float lanes must be computed one at a time */
     bool branch_protection;     /* BTI or IBT landing pads */
