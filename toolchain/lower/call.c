@@ -20,7 +20,7 @@ void return_results(emitter *e, uint32_t type_index) {
     wasm_signature signature = wasm_type_signature(e->module, type_index);
     LLVMValueRef *results = pop_many(e, signature.result_count);
     for (uint32_t i = 0; i < signature.result_count; i++)
-        results[i] = as_passed(e, results[i], signature.results[i]);
+        results[i] = LLVMBuildBitCast(e->ir, results[i], result_type(e->unit, signature, i), "");
     if (signature.result_count > 1)
         LLVMBuildAggregateRet(e->ir, results, signature.result_count);
     else

@@ -112,10 +112,18 @@ LLVMTypeRef llvm_type(const unit *u, ingot_type type) {
     }
 }
 
+static LLVMTypeRef type_without_floats(const unit *u, ingot_type type) {
+    return type == INGOT_F32 ? u->i32 : type == INGOT_F64 ? u->i64 : llvm_type(u, type);
+}
+
 LLVMTypeRef passed_type(const unit *u, ingot_type type) {
-    if (u->plan->target->floats_as_integers && (type == INGOT_F32 || type == INGOT_F64))
-        return type == INGOT_F32 ? u->i32 : u->i64;
-    return llvm_type(u, type);
+    return u->plan->target->floats_as_integers ? type_without_floats(u, type) : llvm_type(u, type);
+}
+
+/* x86-64 would return a third float through x87, which quiets a signalling NaN. */
+LLVMTypeRef result_type(const unit *u, wasm_signature signature, uint32_t index) {
+    return index >= 2 ? type_without_floats(u, signature.results[index])
+                      : passed_type(u, signature.results[index]);
 }
 
 LLVMTypeRef prototype_of(unit *u, uint32_t type_index) {
@@ -125,10 +133,12 @@ LLVMTypeRef prototype_of(unit *u, uint32_t type_index) {
     const wasm_type *type = &u->plan->module->types[type_index];
     LLVMTypeRef *members = ALLOCATE(LLVMTypeRef, 1 + type->member_count);
     members[0] = u->pointer;
-    for (uint32_t i = 0; i < type->member_count; i++)
+    for (uint32_t i = 0; i < type->param_count; i++)
         members[1 + i] = passed_type(u, type->members[i]);
     LLVMTypeRef *results = members + 1 + type->param_count;
     uint32_t result_count = type->member_count - type->param_count;
+    for (uint32_t i = 0; i < result_count; i++)
+        results[i] = result_type(u, wasm_type_signature(u->plan->module, type_index), i);
     LLVMTypeRef returned = result_count == 0 ? u->none
                            : result_count == 1
                                ? results[0]

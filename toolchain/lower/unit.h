@@ -59,8 +59,9 @@ void unit_close(unit *u);
 /* A v128 is its image in memory, so on a big-endian target its lanes are byte-swapped. */
 LLVMTypeRef llvm_type(const unit *u, ingot_type type);
 
-/* The type that a value has when it is passed or returned within the module. */
+/* The types that values have when they are passed and returned within the module. */
 LLVMTypeRef passed_type(const unit *u, ingot_type type);
+LLVMTypeRef result_type(const unit *u, wasm_signature signature, uint32_t index);
 LLVMTypeRef prototype_of(unit *u, uint32_t type_index);
 
 /* Adds a function with internal linkage and the attributes that all generated code has. */
