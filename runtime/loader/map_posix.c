@@ -54,7 +54,8 @@ bool ingot_loader_seal(const ingot_image *image, size_t code_offset) {
     char *start = image->mapping;
     char *end = start + image->mapping_size;
     size_t constants = code_offset - code_offset % (size_t)sysconf(_SC_PAGESIZE);
-    if (mprotect(start, constants, PROT_READ) != 0 ||
+    /* qemu-user refuses a length of 0. */
+    if ((constants && mprotect(start, constants, PROT_READ) != 0) ||
         mprotect(start + constants, image->mapping_size - constants, PROT_READ | PROT_EXEC) != 0)
         return false;
     __builtin___clear_cache(start + constants, end);
