@@ -70,6 +70,19 @@ LLVMValueRef call_intrinsic(emitter *e, const char *name, LLVMTypeRef *overloads
 LLVMValueRef call_simple_intrinsic(emitter *e, const char *name, LLVMValueRef *arguments,
                                    unsigned count);
 
+static inline bool on_x86(const emitter *e) {
+    return e->target->arch == ARCH_X86_64 || e->target->arch == ARCH_I686;
+}
+
+static inline bool on_neon64(const emitter *e) {
+    return e->target->arch == ARCH_AARCH64 && e->target->vector_unit;
+}
+
+/* For an intrinsic that is not overloaded. */
+#define MACHINE_INTRINSIC(e, name, ...)                             \
+    call_intrinsic(e, name, NULL, 0, (LLVMValueRef[]){__VA_ARGS__}, \
+                   COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
+
 LLVMBasicBlockRef new_block(emitter *e);
 /* Goes on in `block`, which is laid out next. */
 void enter_block(emitter *e, LLVMBasicBlockRef block);
@@ -143,6 +156,8 @@ void track_memory(emitter *e);
 
 /* `operation` is LLVMFAdd, LLVMFSub, LLVMFMul or LLVMFDiv. */
 LLVMValueRef float_arithmetic(emitter *e, LLVMOpcode operation, LLVMValueRef a, LLVMValueRef b);
+/* `a` where it beats `b`, and so `b` if either is a NaN: what x86 calls minimum and maximum. */
+LLVMValueRef float_winner(emitter *e, LLVMRealPredicate beats, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef float_minimum(emitter *e, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef float_maximum(emitter *e, LLVMValueRef a, LLVMValueRef b);
 typedef enum rounding { ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO, ROUND_TO_EVEN } rounding;

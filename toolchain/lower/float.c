@@ -50,14 +50,28 @@ static bool is_single(const emitter *e, LLVMTypeRef type) {
     return lane_type(type) == e->unit->f32;
 }
 
+LLVMValueRef float_winner(emitter *e, LLVMRealPredicate beats, LLVMValueRef a, LLVMValueRef b) {
+    /* LLVM moves the casts around a v128 into the choice, and then misses x86's instruction. */
+    if (on_x86(e) && LLVMTypeOf(a) == LLVMVectorType(e->unit->f32, 4))
+        return MACHINE_INTRINSIC(
+            e, beats == LLVMRealOLT ? "llvm.x86.sse.min.ps" : "llvm.x86.sse.max.ps", a, b);
+    return choose(e, test(e, beats, a, b), a, b);
+}
+
 /* Choosing in both orders gives one answer, except for zeros of both signs: `combine` settles
  * those. */
 static LLVMValueRef extremum(emitter *e, LLVMRealPredicate beats, LLVMOpcode combine,
                              LLVMValueRef a, LLVMValueRef b) {
+    if (on_neon64(e)) {
+        LLVMValueRef hidden = hide(e, a);
+        return INTRINSIC(e,
+                         beats == LLVMRealOLT ? "llvm.aarch64.neon.fmin" : "llvm.aarch64.neon.fmax",
+                         hidden, hide(e, b));
+    }
     LLVMTypeRef type = LLVMTypeOf(a);
     LLVMTypeRef bits = with_lanes(type, is_single(e, type) ? e->unit->i32 : e->unit->i64);
-    LLVMValueRef first = LLVMBuildBitCast(e->ir, choose(e, test(e, beats, a, b), a, b), bits, "");
-    LLVMValueRef second = LLVMBuildBitCast(e->ir, choose(e, test(e, beats, b, a), b, a), bits, "");
+    LLVMValueRef first = LLVMBuildBitCast(e->ir, float_winner(e, beats, a, b), bits, "");
+    LLVMValueRef second = LLVMBuildBitCast(e->ir, float_winner(e, beats, b, a), bits, "");
     LLVMValueRef ordered =
         LLVMBuildBitCast(e->ir, LLVMBuildBinOp(e->ir, combine, first, second, ""), type, "");
     LLVMValueRef unordered = test(e, LLVMRealUNO, a, b);

@@ -34,19 +34,6 @@ LLVMValueRef half_of(emitter *e, LLVMValueRef vector, int half);
 /* Twice as many lanes: those of a, and then those of b or zeros. */
 LLVMValueRef join_lanes(emitter *e, LLVMValueRef a, LLVMValueRef b);
 
-static inline bool on_x86(const emitter *e) {
-    return e->target->arch == ARCH_X86_64 || e->target->arch == ARCH_I686;
-}
-
-static inline bool on_neon64(const emitter *e) {
-    return e->target->arch == ARCH_AARCH64 && e->target->vector_unit;
-}
-
-/* For an intrinsic that is not overloaded. */
-#define MACHINE_INTRINSIC(e, name, ...)                             \
-    call_intrinsic(e, name, NULL, 0, (LLVMValueRef[]){__VA_ARGS__}, \
-                   COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
-
 /* simd_integer.c */
 
 simd_rule simd_binary;  /* detail: an LLVMOpcode */

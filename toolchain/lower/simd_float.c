@@ -9,11 +9,6 @@ static LLVMValueRef mask_where(emitter *e, LLVMRealPredicate predicate, LLVMValu
                          "");
 }
 
-/* `a` where it beats `b`, and so `b` if either is a NaN: what x86 calls minimum and maximum. */
-static LLVMValueRef winner(emitter *e, LLVMRealPredicate beats, LLVMValueRef a, LLVMValueRef b) {
-    return LLVMBuildSelect(e->ir, LLVMBuildFCmp(e->ir, beats, a, b, ""), a, b, "");
-}
-
 LLVMValueRef simd_float_binary(emitter *e, const simd_op *op) {
     return float_arithmetic(e, (LLVMOpcode)op->detail, op->a, op->b);
 }
@@ -35,12 +30,12 @@ LLVMValueRef simd_extremum(emitter *e, const simd_op *op) {
 }
 
 LLVMValueRef simd_pseudo_extremum(emitter *e, const simd_op *op) {
-    return winner(e, (LLVMRealPredicate)op->detail, op->b, op->a);
+    return float_winner(e, (LLVMRealPredicate)op->detail, op->b, op->a);
 }
 
 LLVMValueRef simd_relaxed_extremum(emitter *e, const simd_op *op) {
     return on_neon64(e) ? simd_extremum(e, op)
-                        : winner(e, (LLVMRealPredicate)op->detail, op->a, op->b);
+                        : float_winner(e, (LLVMRealPredicate)op->detail, op->a, op->b);
 }
 
 /* llvm.fmuladd would leave the choice to LLVM, which can make it differently in two places. */
@@ -71,7 +66,7 @@ static LLVMValueRef x86_truncate_singles(emitter *e, const simd_op *op) {
         return LLVMBuildXor(e->ir, whole, mask_where(e, LLVMRealOGE, op->a, top_bit), "");
     }
     /* From 2^31 on, `low` is just the top bit, and `high` has the others. */
-    LLVMValueRef value = winner(e, LLVMRealOGT, op->a, LLVMConstNull(type));
+    LLVMValueRef value = float_winner(e, LLVMRealOGT, op->a, LLVMConstNull(type));
     LLVMValueRef low = x86_truncate(e, value);
     LLVMValueRef high = x86_truncate(e, LLVMBuildFSub(e->ir, value, top_bit, ""));
     high =
@@ -85,24 +80,31 @@ static LLVMValueRef x86_truncate_singles(emitter *e, const simd_op *op) {
 static LLVMValueRef x86_truncate_doubles(emitter *e, const simd_op *op) {
     LLVMTypeRef type = LLVMTypeOf(op->a);
     if (op->is_signed) {
-        LLVMValueRef value = op->detail == RELAXED ? op->a
-                                                   : winner(e, LLVMRealOLT, zero_if_nan(e, op->a),
-                                                            splat_real(type, INT32_MAX));
+        LLVMValueRef value =
+            op->detail == RELAXED
+                ? op->a
+                : float_winner(e, LLVMRealOLT, zero_if_nan(e, op->a), splat_real(type, INT32_MAX));
         return MACHINE_INTRINSIC(e, "llvm.x86.sse2.cvttpd2dq", value);
     }
-    LLVMValueRef value = winner(e, LLVMRealOGT, op->a, LLVMConstNull(type));
-    value = winner(e, LLVMRealOLT, value, splat_real(type, UINT32_MAX));
+    LLVMValueRef value = float_winner(e, LLVMRealOGT, op->a, LLVMConstNull(type));
+    value = float_winner(e, LLVMRealOLT, value, splat_real(type, UINT32_MAX));
     return join_lanes(e, LLVMBuildFPToUI(e->ir, value, with_lanes(type, e->unit->i32), ""), NULL);
 }
 
-/* On x86, LLVM would saturate one lane at a time. */
+/* LLVM would saturate one lane at a time on x86, and doubles so on AArch64 too. */
 LLVMValueRef simd_truncate(emitter *e, const simd_op *op) {
     bool singles = lane_count(op->a) == LLVMGetVectorSize(op->type);
     if (on_x86(e))
         return singles ? x86_truncate_singles(e, op) : x86_truncate_doubles(e, op);
-    LLVMValueRef whole =
-        truncate_saturating(e, op->a, with_lanes(LLVMTypeOf(op->a), e->unit->i32), op->is_signed);
-    return singles ? whole : join_lanes(e, whole, NULL);
+    if (singles)
+        return truncate_saturating(e, op->a, op->type, op->is_signed);
+    LLVMTypeRef half = with_lanes(LLVMTypeOf(op->a), e->unit->i32);
+    if (!on_neon64(e))
+        return join_lanes(e, truncate_saturating(e, op->a, half, op->is_signed), NULL);
+    LLVMValueRef wide =
+        truncate_saturating(e, op->a, with_lanes(half, e->unit->i64), op->is_signed);
+    const char *narrow = op->is_signed ? "llvm.aarch64.neon.sqxtn" : "llvm.aarch64.neon.uqxtn";
+    return join_lanes(e, call_intrinsic(e, narrow, &half, 1, &wide, 1), NULL);
 }
 
 LLVMValueRef simd_convert(emitter *e, const simd_op *op) {
