@@ -76,12 +76,16 @@ static bool try_prebuilt(package_runtime *runtime, const char *root, const char 
     return found;
 }
 
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
 bool package_runtime_find(package_runtime *runtime, const char *sdk, const target *wanted,
                           diagnostic *error) {
     text root = {0};
     text_printf(&root, "%s/lib/ingot", sdk);
     struct dirent **entries = NULL;
-    int count = scandir(root.items, &entries, NULL, alphasort);
+    int count = scandir(root.items, &entries, is_visible, alphasort);
     bool found = false;
     for (int i = 0; i < count; i++) {
         found = found || try_prebuilt(runtime, root.items, entries[i]->d_name, wanted);

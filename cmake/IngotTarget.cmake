@@ -20,7 +20,8 @@ function(_ingot_feature_macros arch out)
   elseif(arch MATCHES "^thumbv8m\\.main")
     set(rows __ARM_FEATURE_DSP=dsp)
   elseif(arch MATCHES "^riscv")
-    set(rows __riscv_mul=m __riscv_atomic=a __riscv_f=f __riscv_d=d __riscv_compressed=c
+    set(rows __riscv_div=m __riscv_mul=zmmul __riscv_atomic=a __riscv_atomic=zaamo
+      __riscv_atomic=zalrsc __riscv_f=f __riscv_d=d __riscv_compressed=c __riscv_compressed=zca
       __riscv_v=v __riscv_zba=zba __riscv_zbb=zbb __riscv_zbs=zbs)
   elseif(arch STREQUAL "s390x")
     set(rows __VX__=vector)
@@ -189,6 +190,8 @@ function(_ingot_derive_target flags)
       string(REGEX REPLACE "eabihf$" "eabi" system "${system}")
       if(macro___ARM_PCS_VFP)
         string(REGEX REPLACE "eabi$" "eabihf" system "${system}")
+      elseif(macro___ARM_FP)
+        set(abi softfp)
       endif()
     elseif(macro___riscv)
       string(REPLACE "32" "ilp32" abi "${macro___riscv_xlen}")

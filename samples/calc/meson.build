@@ -3,7 +3,7 @@
 project('calc', 'c')
 
 runtime = dependency('ingot')
-ingot = find_program(runtime.get_variable('ingot'), native: true)
+ingot = find_program(runtime.get_variable('ingot').replace('\\ ', ' '), native: true)
 clang = find_program('clang-22', 'clang', native: true)
 
 wasm = custom_target(input: 'guest.c', output: 'calc.wasm',

@@ -3,6 +3,7 @@ and moves it to a path with a space and an accent; `sdk.py remove` deletes it.""
 
 import hashlib
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -33,7 +34,7 @@ def run(*command, status=0, cwd=None, **environment):
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        text=True,
+        errors="surrogateescape",  # pkgconf puts a backslash before each byte of an accent
     )
     if result.returncode != status:
         raise AssertionError(f"{command} gave {result.returncode}, not {status}:\n{result.stdout}")
@@ -94,6 +95,11 @@ class SdkTest(unittest.TestCase):
         for name in names:
             shutil.copytree(SAMPLES / name, project.source / name)
         return project
+
+
+def pkg_config(*packages, path):
+    """The compiler's options, split as a shell would."""
+    return shlex.split(run("pkg-config", "--cflags", "--libs", *packages, PKG_CONFIG_PATH=path))
 
 
 def calc_wasm(folder):

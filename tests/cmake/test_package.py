@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shlex
 import shutil
 import tarfile
 
@@ -16,6 +15,7 @@ from sdk import (
     SDK,
     SdkTest,
     calc_wasm,
+    pkg_config,
     run,
 )
 
@@ -96,11 +96,9 @@ class Package(SdkTest):
     def test_pkg_config_consumer_on_aarch64(self):
         self.need_runtime("aarch64-linux-gnu")
         prefix = self.unpacked("--target", "aarch64-linux-gnu")
-        flags = run(
-            "pkg-config", "--cflags", "--libs", "calc", PKG_CONFIG_PATH=prefix / "lib/pkgconfig"
-        )
+        flags = pkg_config("calc", path=prefix / "lib/pkgconfig")
         app = prefix / "app"
-        run("aarch64-linux-gnu-gcc", SAMPLES / "calc/main.c", *shlex.split(flags), "-o", app)
+        run("aarch64-linux-gnu-gcc", SAMPLES / "calc/main.c", *flags, "-o", app)
         self.assertEqual(run(*QEMU_AARCH64, app), CALC_OUTPUT)
 
     def test_two_packages_share_one_runtime(self):
@@ -115,8 +113,8 @@ class Package(SdkTest):
         run(project.build_dir / "app", status=17)
 
         path = ":".join(f"{prefix}/lib/pkgconfig" for prefix in prefixes)
-        flags = run("pkg-config", "--cflags", "--libs", "calc", "other", PKG_CONFIG_PATH=path)
-        run("cc", main, *shlex.split(flags), "-o", project.source / "app")
+        flags = pkg_config("calc", "other", path=path)
+        run("cc", main, *flags, "-o", project.source / "app")
         run(project.source / "app", status=17)
 
     def test_image_and_programs(self):

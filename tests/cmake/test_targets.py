@@ -41,7 +41,8 @@ class Targets(SdkTest):
     def describe_object(self, project):
         rules = (project.build_dir / "build.ninja").read_text()
         name = "calc.ingot/calc.obj" if "calc.obj" in rules else "calc.ingot/calc.o"
-        project.build("--target", name)
+        rule = run("ninja", "-t", "commands", "-s", name, cwd=project.build_dir)
+        run("sh", "-c", rule)  # alone, which spares building each target's runtime
         return run("llvm-readelf-22", "-h", "-A", "-n", project.build_dir / name)
 
     def test_derived_from_flags(self):
