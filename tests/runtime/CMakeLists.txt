@@ -1,0 +1,80 @@
+# The runtime, through its public API and compiled modules. Each program is built once for each
+# bounds mode, and those that suit a sanitizer once more with it.
+if(NOT TARGET ingot OR NOT INGOT_PLATFORM STREQUAL "posix")
+  return()
+endif()
+
+foreach(letter IN ITEMS a b)
+  string(REPEAT ${letter} 40000 letters)
+  configure_file(modules/bulky.wat.in bulky_${letter}.wat @ONLY)
+endforeach()
+file(GLOB texts CONFIGURE_DEPENDS modules/*.wat)
+list(APPEND texts "${CMAKE_CURRENT_BINARY_DIR}/bulky_a.wat" "${CMAKE_CURRENT_BINARY_DIR}/bulky_b.wat")
+ingot_assemble(runtime_modules ${texts})
+
+set(spinner_options INTERRUPTIBLE FUEL)
+set(worker_options INTERRUPTIBLE)
+foreach(bounds IN ITEMS guard check)
+  add_library(runtime_${bounds} INTERFACE)
+  target_compile_definitions(runtime_${bounds} INTERFACE _GNU_SOURCE
+    GUARDED=$<STREQUAL:${bounds},guard>)
+  target_link_libraries(runtime_${bounds} INTERFACE PkgConfig::cmocka m)
+  foreach(text IN LISTS texts)
+    cmake_path(GET text STEM name)
+    add_wasm_aot(runtime_${name}_${bounds} WASM "${CMAKE_CURRENT_BINARY_DIR}/${name}.wasm"
+      NAME ${name} BOUNDS ${bounds} IMPORTS runtime ${${name}_options})
+    target_link_libraries(runtime_${bounds} INTERFACE runtime_${name}_${bounds})
+  endforeach()
+endforeach()
+
+add_custom_target(runtime_tests)
+function(runtime_test name variant)
+  set(target runtime_${name}_${variant})
+  add_executable(${target} test_${name}.c)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  add_dependencies(runtime_tests ${target})
+  add_test(NAME ${target} COMMAND ${target})
+  set_tests_properties(${target} PROPERTIES TIMEOUT 120)
+endfunction()
+
+foreach(name IN ITEMS calls linking storage limits host threads scale)
+  runtime_test(${name} guard runtime_guard)
+  runtime_test(${name} check runtime_check)
+endforeach()
+
+# A copy of the core, whose objects take the place of the library's.
+function(sanitized_runtime name flags)
+  set(runtime "${PROJECT_SOURCE_DIR}/runtime")
+  file(GLOB sources CONFIGURE_DEPENDS "${runtime}/core/*.c" "${runtime}/platform/posix/*.c")
+  add_library(runtime_${name} OBJECT ${sources})
+  set_target_properties(runtime_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(runtime_${name} PRIVATE "${runtime}")
+  target_compile_definitions(runtime_${name} PUBLIC _GNU_SOURCE SANITIZED)
+  target_compile_options(runtime_${name} PUBLIC -O1 -g ${flags})
+  target_link_options(runtime_${name} PUBLIC ${flags})
+  target_link_libraries(runtime_${name} PRIVATE ingot_headers)
+endfunction()
+
+if(CMAKE_C_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
+# Compiled code has no type signature before its functions.
+sanitized_runtime(asan
+  "-fsanitize=address,undefined;-fno-sanitize-recover=all;$<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>")
+foreach(name IN ITEMS calls linking storage limits)
+  runtime_test(${name} asan runtime_asan runtime_guard)
+endforeach()
+runtime_test(storage asan_check runtime_asan runtime_check)
+sanitized_runtime(tsan -fsanitize=thread)
+runtime_test(threads tsan runtime_tsan runtime_guard)
+runtime_test(limits tsan runtime_tsan runtime_guard)
+
+add_library(runtime_headers_c99 OBJECT headers.c)
+set_target_properties(runtime_headers_c99 PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(runtime_headers_c99 PRIVATE -Wall -Wextra -pedantic-errors)
+target_link_libraries(runtime_headers_c99 PRIVATE runtime_guard)
+add_test(NAME runtime_headers_cxx17
+  COMMAND "${CMAKE_C_COMPILER}" -x c++ -std=c++17 -Wall -Wextra -Werror -pedantic-errors
+    -fsyntax-only "-I$<JOIN:$<TARGET_PROPERTY:runtime_headers_c99,INCLUDE_DIRECTORIES>,;-I>"
+    "${CMAKE_CURRENT_SOURCE_DIR}/headers.c" COMMAND_EXPAND_LISTS)
