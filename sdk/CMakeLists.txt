@@ -35,7 +35,7 @@ file(GLOB headers CONFIGURE_DEPENDS ../runtime/include/ingot/*.h)
 file(GLOB modules CONFIGURE_DEPENDS ../cmake/Ingot*.cmake)
 ship(include/ingot ${headers} ../runtime/include/ingot/abi
   "${PROJECT_BINARY_DIR}/runtime/include/ingot/version.h")
-ship(lib/cmake/Ingot ${modules} ../cmake/main.c.in)
+ship(lib/cmake/Ingot ${modules} ../cmake/libc_hooks.c ../cmake/main.c.in)
 ship(share/ingot ../runtime ../samples "${toolchains}" ingot.pc.in package)
 ship(share/ingot/runtime-build runtime-build/CMakeLists.txt)
 ship(share/bash-completion/completions completion/ingot)

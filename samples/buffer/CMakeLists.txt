@@ -5,7 +5,7 @@ find_package(Ingot REQUIRED)
 add_wasm_aot(base64 SOURCES guest.c EXPORTS encode malloc free MAX_MEMORY 1M)
 
 add_executable(encode main.c)
-target_link_libraries(encode PRIVATE base64)
+target_link_libraries(encode PRIVATE base64 Ingot::libc_hooks) # the hooks give bare metal a heap
 
 enable_testing()
 add_test(NAME buffer COMMAND encode)

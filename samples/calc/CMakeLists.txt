@@ -5,7 +5,7 @@ find_package(Ingot REQUIRED)
 add_wasm_aot(calc SOURCES guest.c FREESTANDING PAGE_SIZE 1 STACK_SIZE 512)
 
 add_executable(app main.c)
-target_link_libraries(app PRIVATE calc)
+target_link_libraries(app PRIVATE calc Ingot::libc_hooks) # the hooks give bare metal a heap
 
 enable_testing()
 add_test(NAME calc COMMAND app)

@@ -10,7 +10,7 @@ add_wasm_aot(stb SOURCES guest.c INCLUDE_DIRECTORIES "${STB_INCLUDE_DIR}"
   EXPORTS decode malloc STACK_SIZE 256K MAX_MEMORY 8M FUEL)
 
 add_executable(pictures main.c)
-target_link_libraries(pictures PRIVATE stb)
+target_link_libraries(pictures PRIVATE stb Ingot::libc_hooks) # the hooks give bare metal a heap
 
 enable_testing()
 add_test(NAME stb-image COMMAND pictures)

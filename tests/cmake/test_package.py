@@ -50,9 +50,10 @@ class Package(SdkTest):
         run("tar", "-xf", archive, "--strip-components=1", "-C", folder)
         return folder
 
-    def consumer(self, prefix, *options):
+    def consumer(self, prefix, *options, more_sources=""):
         project = self.project(
-            "add_executable(app main.c)\ntarget_link_libraries(app PRIVATE calc::calc)\n"
+            f"add_executable(app main.c {more_sources})\n"
+            "target_link_libraries(app PRIVATE calc::calc)\n"
             "enable_testing()\nadd_test(NAME app COMMAND app)",
             find="find_package(calc 1.2 REQUIRED)",
         )
@@ -91,7 +92,7 @@ class Package(SdkTest):
     def test_cmake_consumer_on_cortex_m4_with_its_own_toolchain(self):
         toolchain = ("--toolchain", CORTEX_M4)
         prefix = self.unpacked("--version=1.4", "--target=thumbv7em-none-eabihf", *toolchain)
-        self.consumer(prefix, *toolchain)
+        self.consumer(prefix, *toolchain, more_sources=f'"{SDK}/lib/cmake/Ingot/libc_hooks.c"')
 
     def test_pkg_config_consumer_on_aarch64(self):
         self.need_runtime("aarch64-linux-gnu")
