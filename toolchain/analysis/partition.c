@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* In bytes of wasm. */
-enum { MIN_PARTITION = 12 << 10, MAX_PARTITION = 96 << 10, MAX_COPIED_FUNCTION = 160 };
+enum { MIN_PARTITION = 12 << 10, MAX_PARTITION = 96 << 10 };
 /* Past the minimum, one function in this many ends a partition. */
 enum { CUT_ODDS = 16 };
 
@@ -52,8 +52,8 @@ static void visit_callees(plan *p, uint32_t index, uint32_t caller, uint32_t *se
         seen[callee] = index + 1;
         p->functions[callee].shared = true;
         /* Never more copies than functions' worth of its own, or long chains would be quadratic. */
-        if (p->options->optimization >= OPTIMIZE_2 && size_of(p, callee) <= MAX_COPIED_FUNCTION &&
-            part->copies.count < part->size / MAX_COPIED_FUNCTION)
+        if (p->options->optimization >= OPTIMIZE_2 && size_of(p, callee) <= MAX_INLINED_FUNCTION &&
+            part->copies.count < part->size / MAX_INLINED_FUNCTION)
             VECTOR_PUSH(part->copies, callee);
     }
 }

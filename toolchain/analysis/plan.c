@@ -48,6 +48,13 @@ static bool plan_memory(plan *p, uint32_t index, diagnostic *error) {
         if (cap >> memory->page_shift < planned->maximum_pages)
             planned->maximum_pages = cap >> memory->page_shift;
     }
+    /* Growth may always fail, so a memory that starts smaller is denied its last 64 KiB. */
+    uint64_t roomy_pages = ((UINT64_C(1) << 32) - MEMORY_HEADROOM) >> memory->page_shift;
+    bool narrow = memory->limits.address == INGOT_I32;
+    if (narrow && !memory->import && memory->limits.minimum <= roomy_pages &&
+        planned->maximum_pages > roomy_pages)
+        planned->maximum_pages = roomy_pages;
+    planned->headroom = narrow && planned->maximum_pages <= roomy_pages;
     planned->maximum_size = bytes_in(planned->maximum_pages, memory->page_shift);
     planned->indirect = memory->import || memory->shared;
     planned->guarded =

@@ -10,6 +10,13 @@
 #include "analysis/options.h"
 #include "wasm/instruction.h"
 
+/* In bytes of wasm. The guest's compiler has already inlined what it saw; larger functions gain
+ * little, and cost registers and compile time. */
+enum { MAX_INLINED_FUNCTION = 160 };
+
+/* A memory with `headroom` ends at least this far below 4 GiB. */
+enum { MEMORY_HEADROOM = 1 << 16 };
+
 /* What a caller must allow for. */
 typedef enum call_effect {
     CALL_GROWS = 1,   /* a memory may move */
@@ -55,6 +62,7 @@ typedef struct memory_plan {
     bool indirect; /* `state` holds a pointer to it */
     bool guarded;
     bool moves;
+    bool headroom;
     uint64_t maximum_pages;
     uint64_t minimum_size, maximum_size; /* in bytes; UINT64_MAX stands for more too */
 } memory_plan;

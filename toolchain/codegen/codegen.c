@@ -34,7 +34,6 @@ typedef struct worker {
 
 void codegen_initialize(void) {
     target_initialize_llvm();
-    pipeline_initialize();
 }
 
 static void *work(void *argument) {
@@ -99,7 +98,11 @@ bool codegen_compile(const wasm_module *module, const compile_options *options,
     qsort(shared.jobs, count, sizeof(job), larger_first);
     shared.results = result->units.items;
     result->instance_size = p.instance_size;
+    static pthread_mutex_t llvm_options = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&llvm_options);
+    pipeline_configure(options->target);
     bool ok = run_workers(&shared, error);
+    pthread_mutex_unlock(&llvm_options);
     if (!ok)
         compiled_module_free(result);
     free(shared.jobs);

@@ -2,8 +2,9 @@
  * lowering added, and inlines across what were separate source files. */
 #include "codegen/pipeline.h"
 
+#include "codegen/addresses.h"
 #include "loops/loops.h"
-#include "lower/emitter.h"
+#include "lower/lower.h"
 
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -20,16 +21,25 @@ static const char *const pipelines[] = {
     [OPTIMIZE_SIZE] = "cgscc(inline,function(" TIDY ")),globaldce",
 };
 
-void pipeline_initialize(void) {
-}
-
-static LLVMValueRef emit_memory_length(void *context, LLVMBuilderRef builder) {
-    emitter e;
-    emitter_resume(&e, context, LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
-    e.ir = builder;
-    LLVMValueRef length = load_memory_size(&e, 0);
-    emitter_end(&e);
-    return length;
+void pipeline_configure(const target *machine) {
+    /* Every x86 core reorders instructions itself, and there scheduling only costs compile time. */
+    bool reorders = machine->arch == ARCH_X86_64 || machine->arch == ARCH_I686;
+    const char *const arguments[] = {
+        "ingot",
+        reorders ? "-enable-misched=false" : "-enable-misched=true",
+        reorders ? "-disable-post-ra=true" : "-disable-post-ra=false",
+        /* These passes find next to nothing in code that came from wasm. */
+        "-disable-mergeicmps",
+        "-disable-partial-libcall-inlining",
+        "-disable-postra-machine-licm",
+        "-disable-x86-domain-reassignment",
+        "-disable-x86-lea-opt",
+        "-x86-disable-avoid-SFB",
+        "-combiner-global-alias-analysis=false",
+        /* Bounds the register allocator's search in large functions. */
+        "-grow-region-complexity-budget=2000",
+    };
+    LLVMParseCommandLineOptions(COUNT_OF(arguments), arguments, NULL);
 }
 
 static void optimize_loops(unit *u, LLVMTargetMachineRef machine) {
@@ -41,7 +51,7 @@ static void optimize_loops(unit *u, LLVMTargetMachineRef machine) {
     version_loops(u->module, &(loop_options){.machine = machine,
                                              .vector_bytes = u->plan->target->vector_size,
                                              .memory_tag = u->regions[REGION_MEMORY],
-                                             .memory_length = emit_memory_length,
+                                             .memory_length = lower_memory_length,
                                              .context = u});
 }
 
@@ -54,6 +64,8 @@ bool pipeline_run(unit *u, LLVMTargetMachineRef machine, diagnostic *error) {
     LLVMDisposePassBuilderOptions(options);
     if (!failure) {
         optimize_loops(u, machine);
+        if (u->word == u->i64)
+            unify_addresses(u);
         return true;
     }
     char *message = LLVMGetErrorMessage(failure);

@@ -4,8 +4,8 @@
 
 #include "lower/unit.h"
 
-/* Sets LLVM's process-wide options. */
-void pipeline_initialize(void);
+/* Sets LLVM's options for a target. They are process-wide, so one module compiles at a time. */
+void pipeline_configure(const target *machine);
 
 MUST_USE bool pipeline_run(unit *u, LLVMTargetMachineRef machine, diagnostic *error);
 

@@ -13,6 +13,10 @@ void fill_function_record(emitter *e, LLVMValueRef record, LLVMValueRef code, ui
 static void define_invoke(emitter *e, uint32_t type_index) {
     wasm_signature signature = wasm_type_signature(e->module, type_index);
     LLVMValueRef values = LLVMGetParam(e->function, 2);
+    /* The runtime calls it as C. */
+    if (context_attribute(e->unit))
+        LLVMRemoveEnumAttributeAtIndex(e->function, 1,
+                                       LLVMGetEnumAttributeKind(context_attribute(e->unit)));
     /* Even across link-time optimisation, guest code must stay in its section. */
     add_attribute(e->unit, e->function, "noinline");
     push_values(e, values, signature.params, signature.param_count);

@@ -9,6 +9,8 @@
 
 #include <llvm-c/Target.h>
 
+enum { MAX_ADDITIONS = 8 };
+
 typedef struct check {
     uint32_t memory;
     uint64_t end; /* the bytes from the address that it found to be in bounds */
@@ -16,6 +18,13 @@ typedef struct check {
     uint32_t epoch;
     LLVMValueRef branch, size;
 } check;
+
+/* An address, `root` + `distance`, that an access has shown to be in bounds. */
+typedef struct anchor {
+    uint32_t memory, distance;
+    LLVMValueRef address;
+    const join *scope;
+} anchor;
 
 LLVMValueRef memory_address(emitter *e, uint32_t memory) {
     const memory_plan *planned = &e->plan->memories[memory];
@@ -139,8 +148,35 @@ static bool relies_on_guard(const emitter *e, wasm_access access, uint32_t size)
     return e->plan->memories[access.memory].guarded && access.offset + size <= INGOT_GUARD_SIZE;
 }
 
+/* Compilers often compute p + 4 with an add, which wraps, rather than with the access's offset,
+ * which does not. Once p has been accessed it is below the headroom, so the two are the same. The
+ * offset is better: it folds into the instruction, and shares p's check. */
+static LLVMValueRef anchored(emitter *e, LLVMValueRef address, wasm_access *access) {
+    if (!e->plan->memories[access->memory].headroom || LLVMIsConstant(address))
+        return address;
+    LLVMValueRef root = address;
+    uint32_t distance = 0;
+    for (int depth = 0; depth < MAX_ADDITIONS && LLVMGetInstructionOpcode(root) == LLVMAdd &&
+                        LLVMIsAConstantInt(LLVMGetOperand(root, 1));
+         depth++) {
+        distance += (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(root, 1));
+        root = LLVMGetOperand(root, 0);
+    }
+    anchor *known = map_get(&e->anchors, map_address(root));
+    if (known && known->memory == access->memory && ssa_is_open(known->scope) &&
+        distance - known->distance < MEMORY_HEADROOM) {
+        access->offset += distance - known->distance;
+        return known->address;
+    }
+    known = known ? known : ARENA_NEW(&e->storage, anchor, 1);
+    *known = (anchor){access->memory, distance, address, ssa_scope(e)};
+    map_put(&e->anchors, map_address(root), known);
+    return address;
+}
+
 LLVMValueRef guest_pointer(emitter *e, wasm_access access, LLVMValueRef address, uint32_t size,
                            bool checked) {
+    address = anchored(e, address, &access);
     if (checked || !relies_on_guard(e, access, size))
         check_access(e, access.memory, address,
                      access.offset > UINT64_MAX - size ? UINT64_MAX : access.offset + size);

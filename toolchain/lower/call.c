@@ -44,6 +44,8 @@ static LLVMValueRef build_call(emitter *e, LLVMValueRef code, uint32_t type_inde
     LLVMValueRef call = LLVMBuildCall2(e->ir, prototype_of(e->unit, type_index), code, arguments,
                                        1 + signature.param_count, "");
     free((void *)arguments);
+    if (context_attribute(e->unit))
+        LLVMAddCallSiteAttribute(call, 1, context_attribute(e->unit));
     return call;
 }
 

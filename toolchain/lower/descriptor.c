@@ -163,7 +163,7 @@ static uint64_t describe_memories(writer *w) {
         SET(w, memory_info, at, flags,
             limit_flags(&memory->limits, planned->indirect) | (memory->shared ? INGOT_SHARED : 0U) |
                 (planned->guarded ? INGOT_GUARDED : 0U) |
-                (planned->maximum_pages < memory->limits.maximum ? INGOT_HAS_MAXIMUM : 0U));
+                (w->plan->options->max_memory && !memory->import ? INGOT_HAS_MAXIMUM : 0U));
         SET(w, memory_info, at, page_size_log2, memory->page_shift);
     }
     return start;

@@ -30,6 +30,7 @@ void emitter_end(emitter *e) {
     VECTOR_FREE(e->operands);
     VECTOR_FREE(e->frames);
     map_free(&e->checks);
+    map_free(&e->anchors);
     map_free(&e->rethrown);
     arena_free(&e->storage);
 }

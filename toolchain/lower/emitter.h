@@ -23,6 +23,7 @@ typedef struct emitter {
     struct ssa *ssa;
     LLVMBasicBlockRef traps[INGOT_STATUS_COUNT];
     map checks;     /* bounds.c: the last check of each address */
+    map anchors;    /* bounds.c: for a value, the lowest address made from it that was in bounds */
     map rethrown;   /* the offsets of the legacy `try`s that are rethrown from */
     uint32_t epoch; /* advances at each side effect or branch */
     uint64_t unpaid_fuel;

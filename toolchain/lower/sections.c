@@ -6,8 +6,7 @@ static const struct {
 } sections[] = {
     /* The linker defines these bounds. */
     [FORMAT_ELF] = {"ingot_text", {"__start_ingot_text", "__stop_ingot_text"}},
-    [FORMAT_MACHO] = {"__TEXT,__ingot_text,regular,pure_instructions",
-                      {"\1section$start$__TEXT$__ingot_text", "\1section$end$__TEXT$__ingot_text"}},
+
     /* The linker sorts by what follows the $, so these are sections that hold a marker. */
     [FORMAT_COFF] = {".text$ingot_m", {".text$ingot_a", ".text$ingot_z"}},
 };

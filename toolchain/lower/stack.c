@@ -133,6 +133,9 @@ static void check_before_frame(unit *u, LLVMValueRef body, const large_frame *fr
     LLVMSetValueName2(body, name.items, name.count);
     text_free(&name);
     LLVMValueRef stub = add_function(u, frame->symbol, prototype);
+    LLVMAttributeRef context = context_attribute(u);
+    if (context && !LLVMGetEnumAttributeAtIndex(body, 1, LLVMGetEnumAttributeKind(context)))
+        context = NULL;
     LLVMSetLinkage(stub, LLVMGetLinkage(body));
     LLVMSetVisibility(stub, LLVMGetVisibility(body));
     LLVMSetLinkage(body, LLVMInternalLinkage);
@@ -148,6 +151,10 @@ static void check_before_frame(unit *u, LLVMValueRef body, const large_frame *fr
     for (unsigned i = 0; i < count; i++)
         push(&e, LLVMGetParam(stub, i));
     LLVMValueRef call = LLVMBuildCall2(e.ir, prototype, body, pop_many(&e, count), count, "");
+    if (context) {
+        LLVMAddAttributeAtIndex(stub, 1, context);
+        LLVMAddCallSiteAttribute(call, 1, context);
+    }
     LLVMSetTailCallKind(call, has_text_attribute(body, JUMPED_TO) ? LLVMTailCallKindMustTail
                                                                   : LLVMTailCallKindTail);
     LLVMBuildRet(e.ir, LLVMTypeOf(call) == u->none ? NULL : call);

@@ -198,13 +198,33 @@ LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype) {
     return function;
 }
 
+/* `swiftself` passes a parameter in a register that calls preserve, so the context never moves.
+ * Not every back end can guarantee a tail call with it. */
+LLVMAttributeRef context_attribute(const unit *u) {
+    const plan *p = u->plan;
+    bool supported = p->target->arch == ARCH_X86_64 || p->target->arch == ARCH_AARCH64;
+    return supported && p->options->optimization != OPTIMIZE_0 &&
+                   !wasm_features_have(p->module->features, WASM_FEATURE_TAIL_CALLS)
+               ? attribute_named(u, "swiftself", 0)
+               : NULL;
+}
+
+LLVMValueRef add_guest_code(unit *u, const char *name, LLVMTypeRef prototype) {
+    LLVMValueRef function = add_function(u, name, prototype);
+    if (context_attribute(u))
+        LLVMAddAttributeAtIndex(function, 1, context_attribute(u));
+    return function;
+}
+
 LLVMValueRef guest_function(unit *u, uint32_t index) {
     LLVMValueRef function = map_get(&u->functions, index);
     if (function)
         return function;
     const function_plan *planned = &u->plan->functions[index];
     const wasm_function *source = &u->plan->module->functions[index];
-    function = add_function(u, planned->symbol, prototype_of(u, source->type));
+    function = add_guest_code(u, planned->symbol, prototype_of(u, source->type));
+    if (wasm_range_size(source->body) > MAX_INLINED_FUNCTION)
+        add_attribute(u, function, "noinline");
     if (planned->checks_stack)
         add_text_attribute(u, function, CHECKS_STACK, "");
     if (wasm_features_have(u->plan->module->features, WASM_FEATURE_TAIL_CALLS) &&
@@ -229,7 +249,7 @@ LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMType
     text name = symbol_of(u, kind, index);
     LLVMValueRef function = LLVMGetNamedFunction(u->module, name.items);
     if (!function) {
-        function = add_function(u, name.items, prototype);
+        function = add_guest_code(u, name.items, prototype);
         VECTOR_PUSH(u->helpers, (helper){function, define, index});
     }
     text_free(&name);

@@ -69,6 +69,10 @@ LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype);
 void add_attribute(const unit *u, LLVMValueRef function, const char *name);
 void add_text_attribute(const unit *u, LLVMValueRef function, const char *name, const char *value);
 LLVMAttributeRef attribute_named(const unit *u, const char *name, uint64_t value);
+/* The attribute, or NULL, for the context parameter of a function in the module's convention. */
+LLVMAttributeRef context_attribute(const unit *u);
+/* Adds a function with that convention. */
+LLVMValueRef add_guest_code(unit *u, const char *name, LLVMTypeRef prototype);
 bool has_text_attribute(LLVMValueRef function, const char *name);
 void make_hidden(LLVMValueRef global);
 

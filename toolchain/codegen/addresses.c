@@ -1,0 +1,93 @@
+/* A guest's pointer is used as an i32 in arithmetic and, zero-extended, in accesses. The back end
+ * sees two values there and keeps both alive. So the extension is made once, where the i32 is
+ * defined and it is usually free, and other blocks get the i32 back by truncating, which always is.
+ */
+#include "codegen/addresses.h"
+
+typedef VECTOR(LLVMValueRef) instructions;
+
+static bool is_extension(const unit *u, LLVMValueRef user) {
+    return LLVMIsAZExtInst(user) && LLVMTypeOf(user) == u->i64;
+}
+
+static bool is_used_outside(LLVMValueRef value, LLVMBasicBlockRef block) {
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+        if (LLVMGetInstructionParent(LLVMGetUser(use)) != block)
+            return true;
+    return false;
+}
+
+/* Whether some extension of the value outlives its block. */
+static bool is_kept_extended(const unit *u, LLVMValueRef value) {
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (is_extension(u, user) && is_used_outside(user, LLVMGetInstructionParent(user)))
+            return true;
+    }
+    return false;
+}
+
+static void truncate_for(unit *u, LLVMValueRef user, LLVMValueRef value, LLVMValueRef wide,
+                         LLVMBasicBlockRef home) {
+    bool is_phi = LLVMIsAPHINode(user);
+    LLVMValueRef narrow = NULL;
+    for (unsigned i = 0, count = (unsigned)LLVMGetNumOperands(user); i < count; i++) {
+        if (LLVMGetOperand(user, i) != value)
+            continue;
+        LLVMBasicBlockRef block =
+            is_phi ? LLVMGetIncomingBlock(user, i) : LLVMGetInstructionParent(user);
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+        /* A switch can have several edges to one phi, which must all carry the same value. */
+        if (block == home || (is_phi && LLVMIsASwitchInst(last)))
+            continue;
+        if (is_phi || !narrow) {
+            LLVMPositionBuilderBefore(u->ir, is_phi ? last : user);
+            narrow = LLVMBuildTrunc(u->ir, wide, u->i32, "");
+        }
+        LLVMSetOperand(user, i, narrow);
+    }
+}
+
+static void unify(unit *u, LLVMValueRef value, LLVMValueRef after_definition, instructions *users) {
+    users->count = 0;
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+        if (!users->count || VECTOR_LAST(*users) != LLVMGetUser(use))
+            VECTOR_PUSH(*users, LLVMGetUser(use));
+    LLVMPositionBuilderBefore(u->ir, after_definition);
+    LLVMValueRef wide = LLVMBuildZExt(u->ir, value, u->i64, "");
+    /* The back end drops the extensions that this leaves unused. */
+    VECTOR_EACH (user, *users) {
+        if (is_extension(u, *user))
+            LLVMReplaceAllUsesWith(*user, wide);
+        else
+            truncate_for(u, *user, value, wide, LLVMGetInstructionParent(wide));
+    }
+}
+
+static void unify_in_function(unit *u, LLVMValueRef function, instructions *users) {
+    LLVMValueRef start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+    for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter;
+         parameter = LLVMGetNextParam(parameter))
+        if (LLVMTypeOf(parameter) == u->i32 && is_kept_extended(u, parameter))
+            unify(u, parameter, start, users);
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        LLVMValueRef body = LLVMGetFirstInstruction(block);
+        while (LLVMIsAPHINode(body))
+            body = LLVMGetNextInstruction(body);
+        for (LLVMValueRef value = LLVMGetFirstInstruction(block); value;
+             value = LLVMGetNextInstruction(value))
+            if (LLVMTypeOf(value) == u->i32 && is_kept_extended(u, value))
+                unify(u, value, LLVMIsAPHINode(value) ? body : LLVMGetNextInstruction(value),
+                      users);
+    }
+}
+
+void unify_addresses(unit *u) {
+    instructions users = {0};
+    for (LLVMValueRef function = LLVMGetFirstFunction(u->module); function;
+         function = LLVMGetNextFunction(function))
+        if (!LLVMIsDeclaration(function))
+            unify_in_function(u, function, &users);
+    VECTOR_FREE(users);
+}
