@@ -54,20 +54,37 @@ static LLVMValueRef copy_inner_phi(copier *self, LLVMValueRef phi) {
     return copy;
 }
 
+static LLVMValueRef copy_access(copier *self, const node *item, LLVMValueRef stored) {
+    return insert_access(self->owner->builder, item->value, accessed_type(item->value),
+                         emit_address(self->owner, item, self->turn), stored);
+}
+
+static LLVMValueRef copy_guarded_store(copier *self, const node *item, LLVMValueRef *inputs) {
+    LLVMBuilderRef b = self->owner->builder;
+    LLVMBasicBlockRef stores = append_block(b);
+    LLVMBasicBlockRef after = append_block(b);
+    LLVMBuildCondBr(b, item->when.negated ? LLVMBuildNot(b, inputs[1], "") : inputs[1], stores,
+                    after);
+    LLVMPositionBuilderAtEnd(b, stores);
+    LLVMValueRef store = copy_access(self, item, inputs[0]);
+    LLVMBuildBr(b, after);
+    LLVMPositionBuilderAtEnd(b, after);
+    return store;
+}
+
 static LLVMValueRef copy_node(copier *self, const node *item) {
     loop *owner = self->owner;
-    LLVMValueRef value = item->value;
     if (item->kind == NODE_AFFINE)
         return advance(owner, item, self->turn, per_turn(owner, item->step));
-    if (opcode_of(value) == LLVMPHI)
-        return copy_inner_phi(self, value);
-    LLVMValueRef operands[MAX_OPERANDS] = {0};
+    if (opcode_of(item->value) == LLVMPHI)
+        return copy_inner_phi(self, item->value);
+    LLVMValueRef inputs[MAX_OPERANDS] = {0};
     for (unsigned i = 0; i < input_count(item); i++)
-        operands[i] = copy_of(owner, LLVMGetOperand(value, i));
+        inputs[i] = copy_of(owner, input_of(item, i));
     if (!item->place)
-        return insert_copy(owner->builder, value, operands);
-    return insert_access(owner->builder, value, accessed_type(value),
-                         emit_address(owner, item, self->turn), operands[0]);
+        return insert_copy(owner->builder, item->value, inputs);
+    return owner->straight && item->when.condition ? copy_guarded_store(self, item, inputs)
+                                                   : copy_access(self, item, inputs[0]);
 }
 
 static LLVMValueRef value_at_exit(loop *self, const loop_exit *way_out, LLVMValueRef phi) {
@@ -150,7 +167,8 @@ static void copy_branch(copier *self, LLVMValueRef branch) {
 static void copy_body(copier *self) {
     loop *owner = self->owner;
     for (unsigned i = 0; i < owner->block_count; i++) {
-        LLVMPositionBuilderAtEnd(owner->builder, self->blocks[i]);
+        if (!owner->straight)
+            LLVMPositionBuilderAtEnd(owner->builder, self->blocks[i]);
         EACH_INSTRUCTION (instruction, owner->blocks[i]) {
             node *item = node_of(owner, instruction);
             if (!item && !owner->straight)
@@ -183,7 +201,7 @@ static void open_header(copier *self, LLVMValueRef first_turn) {
 
 static void close_header(copier *self) {
     loop *owner = self->owner;
-    LLVMBasicBlockRef latch = self->blocks[owner->block_count - 1];
+    LLVMBasicBlockRef latch = LLVMGetInsertBlock(owner->builder);
     add_incoming(self->turn, self->next_turn, latch);
     EACH_HEADER_PHI (phi, owner)
         if (phi->kind == NODE_VARYING)
@@ -204,8 +222,8 @@ LLVMBasicBlockRef emit_copy(loop *self, LLVMTypeRef *result, bool *widened) {
             phi->copy = entry_value(self, phi->value);
     LLVMValueRef done = emit_wide_loop(self, state.count);
 
-    for (unsigned i = 0; i < self->block_count; i++)
-        state.blocks[i] = i > 0 && self->straight ? state.blocks[0] : append_block(b);
+    for (unsigned i = 0; i < (self->straight ? 1 : self->block_count); i++)
+        state.blocks[i] = append_block(b);
     open_header(&state, done ? done : LLVMConstNull(index));
     copy_body(&state);
     close_header(&state);

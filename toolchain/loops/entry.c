@@ -112,12 +112,14 @@ static void emit_span(loop *self, span *indices, LLVMValueRef length, LLVMValueR
         LLVMBuildSExt(b, emit_linear(self, &indices->origin.step, narrow), wide, "");
     LLVMValueRef end = LLVMBuildAdd(b, start, LLVMBuildMul(b, step, self->last, ""), "");
     LLVMValueRef down = LLVMBuildICmp(b, LLVMIntSLT, step, zero, "");
-    LLVMValueRef lowest = plus(self, LLVMBuildSelect(b, down, end, start, ""), indices->low);
+    indices->begin = plus(self, LLVMBuildSelect(b, down, end, start, ""), indices->low);
     LLVMValueRef highest = LLVMBuildSelect(b, down, start, end, "");
 
-    require(self, all, LLVMBuildICmp(b, LLVMIntSGE, lowest, zero, ""));
+    indices->end = plus(self, highest, indices->high);
+
+    require(self, all, LLVMBuildICmp(b, LLVMIntSGE, indices->begin, zero, ""));
     LLVMValueRef room = indices->memory ? length : make_integer(wide, UINT64_C(1) << INDEX_BITS);
-    require(self, all, emit_at_most(self, plus(self, highest, indices->high), room));
+    require(self, all, emit_at_most(self, indices->end, room));
     EACH_OF (check, self->bounds, self->bound_count)
         if (check->indices == indices) {
             LLVMValueRef limit = freeze(self, hoist(self, check->limit));
@@ -133,12 +135,25 @@ static void emit_span(loop *self, span *indices, LLVMValueRef length, LLVMValueR
     }
 }
 
+static void emit_apart(loop *self, LLVMValueRef *all) {
+    for (unsigned i = 0; i < self->span_count; i++)
+        for (unsigned j = 0; j < i; j++) {
+            const span *a = &self->spans[i];
+            const span *b = &self->spans[j];
+            if (self->apart[i][j] || self->apart[j][i])
+                require(self, all,
+                        LLVMBuildOr(self->builder, emit_at_most(self, a->end, b->begin),
+                                    emit_at_most(self, b->end, a->begin), ""));
+        }
+}
+
 LLVMValueRef emit_range_test(loop *self) {
     LLVMBuilderRef b = self->builder;
     LLVMValueRef all = emit_counter_test(self);
     LLVMValueRef length = self->options->memory_length(self->options->context, b);
     EACH_OF (indices, self->spans, self->span_count)
         emit_span(self, indices, length, &all);
+    emit_apart(self, &all);
     EACH_EXIT (way_out, self)
         if (way_out->kind == EXIT_INVARIANT) {
             LLVMValueRef condition = freeze(self, hoist(self, LLVMGetCondition(way_out->branch)));

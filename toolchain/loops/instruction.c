@@ -35,6 +35,7 @@ static const struct intrinsic {
     {"llvm.nearbyint.", true, false},
     {"llvm.roundeven.", true, false},
     {"llvm.canonicalize.", true, false},
+    {"llvm.arithmetic.fence.", true, false},
     {"llvm.minimum.", true, false},
     {"llvm.maximum.", true, false},
     {"llvm.fptosi.sat.", false, false},

@@ -44,10 +44,11 @@ typedef struct affine {
 /* Affine 32-bit indices that stay a constant distance apart, so that one test covers them all. */
 typedef struct span {
     affine origin;
-    int64_t low, high;    /* they and their accesses lie in [origin + low, origin + high) */
-    LLVMValueRef memory;  /* the base that they index; NULL if they are only compared */
-    LLVMValueRef pointer; /* emitted: memory + origin + low in the first iteration */
-    LLVMValueRef step;    /* emitted: as a pointer-sized integer */
+    int64_t low, high;       /* they and their accesses lie in [origin + low, origin + high) */
+    LLVMValueRef memory;     /* the base that they index; NULL if they are only compared */
+    LLVMValueRef pointer;    /* emitted: memory + origin + low in the first iteration */
+    LLVMValueRef step;       /* emitted: as a pointer-sized integer */
+    LLVMValueRef begin, end; /* emitted: all that it passes over, as 64-bit positions */
 } span;
 
 /* A check in the loop, which passes whenever origin + reach <= limit. */
@@ -63,6 +64,12 @@ typedef enum node_kind {
     NODE_AFFINE
 } node_kind;
 
+/* What must hold for a block to run. */
+typedef struct guard {
+    LLVMValueRef condition; /* NULL if every iteration that goes round runs the block */
+    bool negated;
+} guard;
+
 /* An instruction of the loop. */
 typedef struct node {
     LLVMValueRef value;
@@ -71,7 +78,7 @@ typedef struct node {
     span *place;          /* a guest access whose range is tested at entry; else NULL */
     int64_t offset;       /* of that access, from the span's origin */
     unsigned size;        /* of that access */
-    unsigned epoch;       /* the number of stores before it in the body */
+    guard when;           /* of a store */
     struct node *later;   /* re-rolling: the same computation, one turn later */
     bool needed;          /* re-rolling: part of the first turn */
     LLVMValueRef hoisted; /* emitted: NODE_INVARIANT, computed before the loop */
@@ -91,7 +98,6 @@ typedef struct loop_exit {
     LLVMValueRef branch;
     LLVMBasicBlockRef inside, outside;
     exit_kind kind;
-    bool unavoidable; /* every iteration that goes round passes its branch */
 } loop_exit;
 
 /* The loop goes on while `value predicate limit`. */
@@ -107,7 +113,8 @@ typedef struct loop {
     /* The header first, the latch last, and every other edge forward. */
     LLVMBasicBlockRef blocks[MAX_BLOCKS];
     unsigned block_count;
-    bool branches_inside;
+    guard guards[MAX_BLOCKS];
+    bool tangled; /* some block needs more than one condition, and its guard is only a part */
     loop_exit exits[MAX_BLOCKS];
     unsigned exit_count;
     node nodes[MAX_NODES]; /* in the order of the blocks, so the header's phis lead */
@@ -120,10 +127,11 @@ typedef struct loop {
     unsigned span_count;
     bound bounds[MAX_BLOCKS];
     unsigned bound_count;
-    bool straight; /* the fast copy can be one block, with its only exit at the end */
+    bool straight; /* the fast copy can do all but guarded stores always, and exit at its end */
 
     /* The body is this many unrolled turns, and the fast copy does one turn an iteration. */
     unsigned turns;
+    bool apart[MAX_SPANS][MAX_SPANS]; /* the spans that must not overlap for that to hold */
 
     LLVMBuilderRef builder;
     LLVMTypeRef index_type; /* pointer-sized */
@@ -182,8 +190,9 @@ node *in_first_turn(loop *self, const node *late);
 bool turn_step(const loop *self, const span *indices, int64_t *step);
 /* What a varying header phi becomes in the next turn. */
 LLVMValueRef next_turn_value(const loop *self, const node *phi);
-/* How many operands a node reads in the fast copy, where a tested access needs no address. */
+/* What a node reads in a straight copy: a tested access needs no address, and a store its guard. */
 unsigned input_count(const node *item);
+LLVMValueRef input_of(const node *item, unsigned index);
 
 /* entry.c; each emits at the builder's place */
 
@@ -210,6 +219,11 @@ LLVMValueRef emit_address(loop *self, const node *access, LLVMValueRef turn);
  * turns, never all, several at a time. Returns how many it did, and leaves the phis' values by then
  * in their `copy`. Otherwise emits nothing and returns NULL. */
 LLVMValueRef emit_wide_loop(loop *self, LLVMValueRef count);
+
+/* fence.c */
+
+void add_fences(LLVMValueRef function);
+void remove_fences(LLVMValueRef function);
 
 /* outline.c */
 

@@ -132,7 +132,8 @@ static bool counts(loop *self, const comparison *test) {
 static bool choose_counter(loop *self) {
     for (unsigned i = self->exit_count; i-- > 0;) {
         loop_exit *way_out = &self->exits[i];
-        if (way_out->unavoidable && read_comparison(self, way_out, &self->counter) &&
+        int block = block_index(self, LLVMGetInstructionParent(way_out->branch));
+        if (!self->guards[block].condition && read_comparison(self, way_out, &self->counter) &&
             counts(self, &self->counter)) {
             way_out->kind = EXIT_COUNTED;
             self->counted_exit = way_out;
@@ -173,11 +174,12 @@ static bool is_straight(loop *self) {
         if (is_speculatable(item->value) || (item->place && opcode_of(item->value) == LLVMLoad))
             continue;
         /* What follows the exit would run once more than it did. */
-        bool after_exit = block_index(self, LLVMGetInstructionParent(item->value)) > exiting;
-        if (after_exit || !(item->place || is_division(item->value)))
+        int block = block_index(self, LLVMGetInstructionParent(item->value));
+        bool always_divides = is_division(item->value) && !self->guards[block].condition;
+        if (block > exiting || !(item->place || always_divides))
             return false;
     }
-    return !self->branches_inside;
+    return !self->tangled;
 }
 
 bool plan_proof(loop *self) {

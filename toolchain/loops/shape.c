@@ -83,21 +83,35 @@ static bool order_blocks(loop *self) {
     return true;
 }
 
-static void collect_exits(loop *self) {
-    int furthest = 0; /* a block before this one can be jumped over */
+static bool has_one_predecessor(LLVMBasicBlockRef block) {
+    return !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));
+}
+
+static void follow_branches(loop *self) {
+    unsigned furthest = 0; /* a block before this one can be jumped over */
     for (unsigned i = 0; i < self->block_count; i++) {
-        loop_exit found = {.branch = LLVMGetBasicBlockTerminator(self->blocks[i]),
-                           .unavoidable = (int)i >= furthest};
-        for (unsigned s = 0; s < LLVMGetNumSuccessors(found.branch); s++) {
+        if (i >= furthest)
+            self->guards[i] = (guard){0};
+        else if (!has_one_predecessor(self->blocks[i]))
+            self->tangled = true;
+        loop_exit found = {.branch = LLVMGetBasicBlockTerminator(self->blocks[i])};
+        unsigned successors = LLVMGetNumSuccessors(found.branch);
+        for (unsigned s = 0; s < successors; s++) {
             LLVMBasicBlockRef successor = LLVMGetSuccessor(found.branch, s);
-            int index = block_index(self, successor);
-            *(index < 0 ? &found.outside : &found.inside) = successor;
-            furthest = index > furthest ? index : furthest;
+            *(block_index(self, successor) < 0 ? &found.outside : &found.inside) = successor;
         }
         if (found.outside)
             self->exits[self->exit_count++] = found;
-        else if (LLVMIsConditional(found.branch))
-            self->branches_inside = true;
+        bool forks = successors == 2 && !found.outside;
+        self->tangled = self->tangled || (forks && self->guards[i].condition);
+        for (unsigned s = 0; s < successors; s++) {
+            int next = block_index(self, LLVMGetSuccessor(found.branch, s));
+            if (next <= 0)
+                continue;
+            self->guards[next] =
+                forks ? (guard){LLVMGetCondition(found.branch), s == 1} : self->guards[i];
+            furthest = (unsigned)next > furthest ? (unsigned)next : furthest;
+        }
     }
 }
 
@@ -137,11 +151,12 @@ static bool collect_nodes(loop *self) {
                 continue;
             if (self->node_count == MAX_NODES || !can_copy(self, instruction))
                 return false;
+            bool stores = opcode_of(instruction) == LLVMStore;
             self->nodes[self->node_count++] =
-                (node){.value = instruction, .epoch = self->store_count};
+                (node){.value = instruction, .when = stores ? self->guards[i] : (guard){0}};
             *slot_of(self, instruction) = (uint16_t)self->node_count;
             self->phi_count += i == 0 && opcode_of(instruction) == LLVMPHI;
-            self->store_count += opcode_of(instruction) == LLVMStore;
+            self->store_count += stores;
         }
     return true;
 }
@@ -149,11 +164,11 @@ static bool collect_nodes(loop *self) {
 bool read_loop(loop *self, LLVMBasicBlockRef header, LLVMBasicBlockRef latch) {
     self->block_count = self->exit_count = self->node_count = 0;
     self->phi_count = self->store_count = 0;
-    self->branches_inside = false;
+    self->tangled = false;
     if (!collect_blocks(self, header, latch) || !order_blocks(self))
         return false;
     memset(self->slots, 0, sizeof self->slots);
-    collect_exits(self);
+    follow_branches(self);
     return collect_nodes(self);
 }
 

@@ -22,8 +22,7 @@ enum {
 static const char prepare_passes[] = "loop-simplify,lcssa";
 static const char copy_passes[] =
     "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm)";
-static const char vector_passes[] =
-    "loop-vectorize," COMBINE ",simplifycfg,vector-combine,early-cse,loop-mssa(licm)";
+static const char vector_passes[] = COMBINE ",simplifycfg,vector-combine,early-cse,loop-mssa(licm)";
 static const char finish_passes[] = COMBINE ",simplifycfg,early-cse";
 
 /* The pipelines are constants, so an error here is a fault in this file. */
@@ -44,8 +43,15 @@ static uint64_t least_turns(loop *self) {
     return uses_vectors(self) ? LEAST_VECTOR_TURNS : LEAST_TURNS;
 }
 
+/* One check among many branches is not worth a copy. */
 static bool removes_checks(const loop *self) {
-    return self->bound_count > 0;
+    unsigned removed = 0;
+    unsigned kept = 0;
+    EACH_EXIT (way_out, self) {
+        removed += way_out->kind == EXIT_BOUNDED;
+        kept += way_out->kind == EXIT_KEPT;
+    }
+    return removed >= 2 && removed >= kept;
 }
 
 /* Whether the accesses cover most of the memory that the span passes over. A field of each of many
@@ -103,9 +109,14 @@ static LLVMValueRef make_fast_copy(loop *self, value_list *arguments) {
     LLVMBasicBlockRef entry = emit_copy(self, &result, &widened);
     LLVMValueRef copy = outline(entry, result, arguments);
     bool had_vectors = has_vectors(copy);
+    add_fences(copy); /* a load that was volatile needed none */
     run_passes(self, copy, copy_passes);
-    if (may_vectorise(self))
+    if (may_vectorise(self)) {
+        remove_fences(copy);
+        run_passes(self, copy, "loop-vectorize");
+        add_fences(copy);
         run_passes(self, copy, vector_passes);
+    }
     if (widened || removes_checks(self) || (!had_vectors && has_vectors(copy)))
         return copy;
     LLVMDeleteFunction(copy);

@@ -59,7 +59,7 @@ static bool can_widen_node(const widener *self, const node *item) {
     if (item->kind == NODE_AFFINE || lane_count(LLVMTypeOf(value)) * self->factor > MAX_LANES)
         return false;
     if (item->place)
-        return turn_step(self->owner, item->place, &constant) &&
+        return !item->when.condition && turn_step(self->owner, item->place, &constant) &&
                (constant == item->size || (constant == 0 && opcode_of(value) == LLVMLoad));
     switch (opcode_of(value)) {
     case LLVMPHI: return is_sum(self, item);
@@ -88,7 +88,7 @@ static bool can_widen(widener *self) {
                   is_vector(item->place ? LLVMGetOperand(item->value, 0) : item->value) ||
                   is_vector(item->value);
         for (unsigned i = 0; i < input_count(item); i++)
-            add_reader(self, LLVMGetOperand(item->value, i), item);
+            add_reader(self, input_of(item, i), item);
     }
     EACH_NODE (item, owner) {
         bool carried = item->kind == NODE_VARYING && opcode_of(item->value) == LLVMPHI;

@@ -1,0 +1,13 @@
+add_executable(loops_compare compare.c)
+target_link_libraries(loops_compare PRIVATE ingot_runtime)
+
+set(exactness "${CMAKE_CURRENT_SOURCE_DIR}/exactness.sh" $<TARGET_FILE:ingot>
+  $<TARGET_FILE:loops_compare> "${INGOT_ASSEMBLER}")
+add_test(NAME loops.one_page COMMAND ${exactness} 1 400 1)
+# Only where all 4 GiB exist does an address wrap without trapping.
+add_test(NAME loops.whole_memory COMMAND ${exactness} 2 100 65536)
+
+add_wasm(shapes_scalar FREESTANDING SOURCES shapes_guest.c OPTIMIZE 3)
+add_wasm(shapes_simd FREESTANDING SOURCES shapes_guest.c OPTIMIZE 3 COMPILE_OPTIONS -msimd128)
+add_test(NAME loops.shapes COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/shapes.py"
+  $<TARGET_FILE:ingot> "${shapes_scalar_WASM}" "${shapes_simd_WASM}")

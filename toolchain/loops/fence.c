@@ -1,0 +1,65 @@
+/* Lowering hides the operands of float arithmetic behind llvm.arithmetic.fence, so that LLVM cannot
+ * fold x * 1 and leave a NaN signalling. The vectoriser gives up on a fence. It folds no floats
+ * itself, so the fences come off for that one pass. */
+#include "loops/instruction.h"
+#include "loops/loop.h"
+
+static unsigned fence_id(void) {
+    static const char name[] = "llvm.arithmetic.fence";
+    return LLVMLookupIntrinsicID(name, sizeof name - 1);
+}
+
+static bool is_fence(LLVMValueRef value) {
+    return LLVMIsAIntrinsicInst(value) &&
+           LLVMGetIntrinsicID(LLVMGetCalledValue(value)) == fence_id();
+}
+
+static bool is_arithmetic(LLVMValueRef value) {
+    LLVMOpcode opcode = opcode_of(value);
+    return opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv;
+}
+
+/* The result of arithmetic is quiet already, so a fold that leaves it is harmless. */
+static bool needs_fences(LLVMValueRef instruction) {
+    if (is_arithmetic(instruction))
+        return !is_arithmetic(LLVMGetOperand(instruction, 0)) &&
+               !is_arithmetic(LLVMGetOperand(instruction, 1));
+    return opcode_of(instruction) == LLVMFPTrunc;
+}
+
+static void fence_operands(LLVMBuilderRef builder, LLVMModuleRef module, LLVMValueRef instruction) {
+    LLVMPositionBuilderBefore(builder, instruction);
+    for (unsigned i = 0; i < operand_count(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        if (is_fence(operand))
+            continue;
+        LLVMTypeRef type = LLVMTypeOf(operand);
+        LLVMValueRef fence = LLVMGetIntrinsicDeclaration(module, fence_id(), &type, 1);
+        LLVMSetOperand(
+            instruction, i,
+            LLVMBuildCall2(builder, LLVMGlobalGetValueType(fence), fence, &operand, 1, ""));
+    }
+}
+
+void add_fences(LLVMValueRef function) {
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetValueContext(function));
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (needs_fences(instruction))
+                fence_operands(builder, LLVMGetGlobalParent(function), instruction);
+    LLVMDisposeBuilder(builder);
+}
+
+/* Takes off only those that add_fences() would put back. */
+void remove_fences(LLVMValueRef function) {
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            for (unsigned i = 0; i < operand_count(instruction) && needs_fences(instruction); i++) {
+                LLVMValueRef fence = LLVMGetOperand(instruction, i);
+                if (!is_fence(fence))
+                    continue;
+                LLVMSetOperand(instruction, i, LLVMGetOperand(fence, 0));
+                if (!LLVMGetFirstUse(fence))
+                    LLVMInstructionEraseFromParent(fence);
+            }
+}
