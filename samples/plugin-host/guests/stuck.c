@@ -1,0 +1,7 @@
+/* A plug-in that never returns. */
+#include "plugin.h"
+
+void filter(void) {
+    for (;;) {
+    }
+}
