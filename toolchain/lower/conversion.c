@@ -46,6 +46,19 @@ static bool is_float(ingot_type type) {
     return type == INGOT_F32 || type == INGOT_F64;
 }
 
+/* QEMU's POWER rounds an i64 to f32 by way of f64, and so twice. If the bits that f64 would lose
+ * are first folded into one that it keeps, only the second step rounds. */
+static LLVMValueRef exact_in_f64(emitter *e, LLVMValueRef value, bool is_signed) {
+    const uint64_t lost = 0x7FF, exact = UINT64_C(1) << 53;
+    LLVMValueRef low = LLVMBuildAnd(e->ir, value, constant_i64(e, lost), "");
+    LLVMValueRef carry = LLVMBuildAdd(e->ir, low, constant_i64(e, lost), "");
+    LLVMValueRef folded =
+        LLVMBuildAnd(e->ir, LLVMBuildOr(e->ir, value, carry, ""), constant_i64(e, ~lost), "");
+    LLVMValueRef biased = LLVMBuildAdd(e->ir, value, constant_i64(e, is_signed ? exact : 0), "");
+    LLVMValueRef small = compare(e, LLVMIntULT, biased, constant_i64(e, exact << is_signed));
+    return LLVMBuildSelect(e->ir, small, value, folded, "");
+}
+
 static LLVMValueRef convert(emitter *e, wasm_opcode opcode, LLVMValueRef value) {
     const wasm_opcode_info *info = &wasm_opcodes[opcode];
     LLVMTypeRef type = llvm_type(e->unit, info->results[0]);
@@ -59,6 +72,11 @@ static LLVMValueRef convert(emitter *e, wasm_opcode opcode, LLVMValueRef value) 
     case OP_I32_EXTEND16_S:
     case OP_I64_EXTEND16_S: return extend_low_bits(e, value, e->unit->i16);
     case OP_I64_EXTEND32_S: return extend_low_bits(e, value, e->unit->i32);
+    case OP_F32_CONVERT_I64_S:
+    case OP_F32_CONVERT_I64_U:
+        if (e->target->arch == ARCH_PPC64LE)
+            value = exact_in_f64(e, value, info->is_signed);
+        break;
     default: break;
     }
     if (!is_float(info->operands[0]))
