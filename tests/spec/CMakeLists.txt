@@ -1,7 +1,4 @@
 # Conformance on every target. docs/testing.md says how to run one script by hand.
-if(NOT TARGET ingot_output)
-  return()
-endif()
 add_subdirectory(player)
 
 add_executable(spec tool/constants.c tool/images.c tool/main.c tool/play.c tool/script.c
