@@ -9,6 +9,11 @@ void LOOP(wide_unrolled)(int n, float *y, const float *x, float a) {
         y[i] += a * x[i];
 }
 
+void LOOP(wide_reloading_a_scalar)(int n, double *y, const double *x, const double *a) {
+    for (int i = 0; i < n; i++)
+        y[i] += *a * x[i];
+}
+
 void LOOP(wide_counting_down)(int n, uint16_t *y, const uint16_t *x) {
     while (n-- > 0)
         y[n] ^= x[n];

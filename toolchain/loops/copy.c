@@ -12,10 +12,6 @@ typedef struct copier {
     LLVMBasicBlockRef blocks[MAX_BLOCKS];
 } copier;
 
-bool can_take(const loop_exit *way_out) {
-    return way_out->kind == EXIT_COUNTED || way_out->kind == EXIT_KEPT;
-}
-
 /* A re-rolled loop uses only steps that are constant and divide evenly. */
 static LLVMValueRef per_turn(const loop *self, LLVMValueRef step) {
     int64_t constant = 0;
@@ -102,7 +98,7 @@ static LLVMTypeRef result_type(loop *self) {
     VECTOR(LLVMTypeRef) fields = {0};
     VECTOR_PUSH(fields, LLVMInt32TypeInContext(context));
     EACH_EXIT (way_out, self)
-        if (can_take(way_out))
+        if (way_out->kind != EXIT_RULED_OUT)
             EACH_PHI (phi, way_out->outside)
                 VECTOR_PUSH(fields, LLVMTypeOf(phi));
     LLVMTypeRef type =
@@ -123,7 +119,7 @@ static LLVMBasicBlockRef emit_return(copier *self, const loop_exit *taken) {
     unsigned field = 1;
     EACH_OF (earlier, owner->exits, taken - owner->exits)
         EACH_PHI (phi, earlier->outside)
-            field += can_take(earlier);
+            field += earlier->kind != EXIT_RULED_OUT;
     EACH_PHI (phi, taken->outside)
         result = LLVMBuildInsertValue(b, result, value_at_exit(owner, taken, phi), field++, "");
     LLVMBuildRet(b, result);

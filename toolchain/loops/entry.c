@@ -154,12 +154,10 @@ LLVMValueRef emit_range_test(loop *self) {
     EACH_OF (indices, self->spans, self->span_count)
         emit_span(self, indices, length, &all);
     emit_apart(self, &all);
-    EACH_EXIT (way_out, self)
-        if (way_out->kind == EXIT_INVARIANT) {
-            LLVMValueRef condition = freeze(self, hoist(self, LLVMGetCondition(way_out->branch)));
-            bool stays = LLVMGetSuccessor(way_out->branch, 0) == way_out->inside;
-            require(self, &all, stays ? condition : LLVMBuildNot(b, condition, ""));
-        }
+    EACH_OF (assumed, self->assumptions, self->assumption_count) {
+        LLVMValueRef condition = freeze(self, hoist(self, assumed->condition));
+        require(self, &all, assumed->negated ? LLVMBuildNot(b, condition, "") : condition);
+    }
     EACH_NODE (item, self)
         if (item->kind == NODE_AFFINE)
             emit_affine(self, item);

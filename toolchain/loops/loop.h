@@ -21,6 +21,7 @@ enum {
     NODE_SLOTS = 1024,
     MAX_TERMS = 4,
     MAX_SPANS = 12,
+    MAX_CHECKS = 64,
     MAX_OPERANDS = 4, /* of anything but a phi */
     INDEX_BITS = 32   /* of a guest's address */
 };
@@ -64,9 +65,9 @@ typedef enum node_kind {
     NODE_AFFINE
 } node_kind;
 
-/* What must hold for a block to run. */
+/* That a condition is true, or if negated, false. */
 typedef struct guard {
-    LLVMValueRef condition; /* NULL if every iteration that goes round runs the block */
+    LLVMValueRef condition;
     bool negated;
 } guard;
 
@@ -88,10 +89,9 @@ typedef struct node {
 } node;
 
 typedef enum exit_kind {
-    EXIT_KEPT,      /* the fast copy tests it too */
-    EXIT_COUNTED,   /* taken in an iteration that is known at entry */
-    EXIT_INVARIANT, /* its condition is tested once, at entry */
-    EXIT_BOUNDED    /* ruled out by a bound */
+    EXIT_KEPT,     /* the fast copy tests it too */
+    EXIT_COUNTED,  /* taken in an iteration that is known at entry */
+    EXIT_RULED_OUT /* by bounds and assumptions */
 } exit_kind;
 
 typedef struct loop_exit {
@@ -113,7 +113,7 @@ typedef struct loop {
     /* The header first, the latch last, and every other edge forward. */
     LLVMBasicBlockRef blocks[MAX_BLOCKS];
     unsigned block_count;
-    guard guards[MAX_BLOCKS];
+    guard guards[MAX_BLOCKS]; /* no condition if every iteration that goes round runs the block */
     bool tangled; /* some block needs more than one condition, and its guard is only a part */
     loop_exit exits[MAX_BLOCKS];
     unsigned exit_count;
@@ -125,8 +125,10 @@ typedef struct loop {
     comparison counter;
     span spans[MAX_SPANS];
     unsigned span_count;
-    bound bounds[MAX_BLOCKS];
-    unsigned bound_count;
+    bound bounds[MAX_CHECKS];
+    guard assumptions[MAX_CHECKS]; /* invariant conditions, tested once */
+    unsigned bound_count, assumption_count;
+    unsigned check_count; /* how many comparisons in the loop those stand for */
     bool straight; /* the fast copy can do all but guarded stores always, and exit at its end */
 
     /* The body is this many unrolled turns, and the fast copy does one turn an iteration. */
@@ -205,7 +207,6 @@ LLVMValueRef hoist(loop *self, LLVMValueRef value);
 
 /* copy.c */
 
-bool can_take(const loop_exit *way_out);
 /* Emits the copy as new blocks at the end of the function, and returns the first. Until they are
  * outlined, they use the function's values and end in a `ret` of the wrong type, `result`: the
  * number of the exit taken, then a value for each phi after each exit that the copy can take. */

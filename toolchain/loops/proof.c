@@ -88,7 +88,12 @@ static bool place_access(loop *self, node *access) {
     return true;
 }
 
-static bool read_comparison(loop *self, const loop_exit *way_out, comparison *result) {
+static guard stays_when(const loop_exit *way_out) {
+    return (guard){LLVMGetCondition(way_out->branch),
+                   LLVMGetSuccessor(way_out->branch, 0) == way_out->outside};
+}
+
+static bool read_comparison(loop *self, guard stays, comparison *result) {
     static const struct {
         LLVMIntPredicate negated, swapped;
     } predicates[] = {
@@ -97,7 +102,7 @@ static bool read_comparison(loop *self, const loop_exit *way_out, comparison *re
         [LLVMIntULT] = {LLVMIntUGE, LLVMIntUGT}, [LLVMIntULE] = {LLVMIntUGT, LLVMIntUGE},
         [LLVMIntSGT] = {LLVMIntSLE, LLVMIntSLT}, [LLVMIntSGE] = {LLVMIntSLT, LLVMIntSLE},
         [LLVMIntSLT] = {LLVMIntSGE, LLVMIntSGT}, [LLVMIntSLE] = {LLVMIntSGT, LLVMIntSGE}};
-    LLVMValueRef condition = LLVMGetCondition(way_out->branch);
+    LLVMValueRef condition = stays.condition;
     if (opcode_of(condition) != LLVMICmp)
         return false;
     bool swap = is_invariant(self, LLVMGetOperand(condition, 0));
@@ -105,7 +110,7 @@ static bool read_comparison(loop *self, const loop_exit *way_out, comparison *re
                            LLVMGetICmpPredicate(condition)};
     if (swap)
         result->predicate = predicates[result->predicate].swapped;
-    if (LLVMGetSuccessor(way_out->branch, 0) == way_out->outside)
+    if (stays.negated)
         result->predicate = predicates[result->predicate].negated;
     return is_invariant(self, result->limit);
 }
@@ -133,7 +138,8 @@ static bool choose_counter(loop *self) {
     for (unsigned i = self->exit_count; i-- > 0;) {
         loop_exit *way_out = &self->exits[i];
         int block = block_index(self, LLVMGetInstructionParent(way_out->branch));
-        if (!self->guards[block].condition && read_comparison(self, way_out, &self->counter) &&
+        if (!self->guards[block].condition &&
+            read_comparison(self, stays_when(way_out), &self->counter) &&
             counts(self, &self->counter)) {
             way_out->kind = EXIT_COUNTED;
             self->counted_exit = way_out;
@@ -144,10 +150,10 @@ static bool choose_counter(loop *self) {
 }
 
 /* An index that is always below a limit is also never equal to it. */
-static bool add_bound(loop *self, const loop_exit *way_out) {
+static bool add_bound(loop *self, guard stays) {
     comparison test;
     position at = {0};
-    if (!read_comparison(self, way_out, &test) ||
+    if (!read_comparison(self, stays, &test) ||
         (test.predicate != LLVMIntULT && test.predicate != LLVMIntULE &&
          test.predicate != LLVMIntNE) ||
         !read_position(self, test.value, &at))
@@ -162,6 +168,39 @@ static bool add_bound(loop *self, const loop_exit *way_out) {
             return true;
         }
     self->bounds[self->bound_count++] = (bound){indices, reach, test.limit};
+    return true;
+}
+
+/* Splits `a && b`, or `!(a || b)`. LLVM merges neighbouring checks into these. */
+static bool split(guard whole, guard parts[2]) {
+    LLVMValueRef value = whole.condition;
+    unsigned second = 1;
+    if (opcode_of(value) == LLVMSelect) {
+        int64_t other = 0;
+        second += whole.negated;
+        if (!integer_constant(LLVMGetOperand(value, 3 - second), &other) ||
+            (other != 0) != whole.negated)
+            return false;
+    } else if (opcode_of(value) != (whole.negated ? LLVMOr : LLVMAnd)) {
+        return false;
+    }
+    parts[0] = (guard){LLVMGetOperand(value, 0), whole.negated};
+    parts[1] = (guard){LLVMGetOperand(value, second), whole.negated};
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is at most MAX_NODES */
+static bool prove(loop *self, guard stays) {
+    guard parts[2];
+    if (!is_invariant(self, stays.condition) && split(stays, parts))
+        return prove(self, parts[0]) && prove(self, parts[1]);
+    if (self->check_count == MAX_CHECKS)
+        return false;
+    if (is_invariant(self, stays.condition))
+        self->assumptions[self->assumption_count++] = stays;
+    else if (!add_bound(self, stays))
+        return false;
+    self->check_count++;
     return true;
 }
 
@@ -183,19 +222,16 @@ static bool is_straight(loop *self) {
 }
 
 bool plan_proof(loop *self) {
-    self->span_count = self->bound_count = 0;
+    self->span_count = self->bound_count = self->assumption_count = self->check_count = 0;
     if (!choose_counter(self))
         return false;
     EACH_NODE (item, self)
         if (is_guest_access(self, item->value) && !place_access(self, item) &&
             LLVMGetVolatile(item->value))
             return false;
-    EACH_EXIT (way_out, self) {
-        if (is_invariant(self, LLVMGetCondition(way_out->branch)))
-            way_out->kind = EXIT_INVARIANT;
-        else if (way_out != self->counted_exit && add_bound(self, way_out))
-            way_out->kind = EXIT_BOUNDED;
-    }
+    EACH_EXIT (way_out, self)
+        if (way_out != self->counted_exit && prove(self, stays_when(way_out)))
+            way_out->kind = EXIT_RULED_OUT;
     self->straight = is_straight(self);
     return true;
 }

@@ -22,7 +22,8 @@ enum {
 static const char prepare_passes[] = "loop-simplify,lcssa";
 static const char copy_passes[] =
     "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm)";
-static const char vector_passes[] = COMBINE ",simplifycfg,vector-combine,early-cse,loop-mssa(licm)";
+static const char vector_passes[] =
+    COMBINE ",simplifycfg,vector-combine,loop-unroll<O2>," COMBINE ",early-cse,loop-mssa(licm)";
 static const char finish_passes[] = COMBINE ",simplifycfg,early-cse";
 
 /* The pipelines are constants, so an error here is a fault in this file. */
@@ -45,13 +46,10 @@ static uint64_t least_turns(loop *self) {
 
 /* One check among many branches is not worth a copy. */
 static bool removes_checks(const loop *self) {
-    unsigned removed = 0;
     unsigned kept = 0;
-    EACH_EXIT (way_out, self) {
-        removed += way_out->kind == EXIT_BOUNDED;
+    EACH_EXIT (way_out, self)
         kept += way_out->kind == EXIT_KEPT;
-    }
-    return removed >= 2 && removed >= kept;
+    return self->check_count >= 2 && self->check_count >= kept;
 }
 
 /* Whether the accesses cover most of the memory that the span passes over. A field of each of many
@@ -133,7 +131,7 @@ static void emit_call(loop *self, LLVMValueRef copy, const value_list *arguments
     LLVMValueRef choice = LLVMBuildSwitch(b, taken, counted, self->exit_count);
     unsigned field = 1;
     EACH_EXIT (way_out, self) {
-        if (!can_take(way_out))
+        if (way_out->kind == EXIT_RULED_OUT)
             continue;
         LLVMBasicBlockRef edge = way_out->kind == EXIT_COUNTED ? counted : append_block(b);
         uint64_t number = (uint64_t)(way_out - self->exits);
