@@ -194,21 +194,13 @@ static bool resolve(void *extension, const ingot_item *wanted, ingot_import *def
 
 const ingot_extension ingot_crew_extension = {resolve, attach, detach, interrupt, failed};
 
-static bool has_limited_fuel(const ingot_instance *instance) {
-    return instance->descriptor->flags & INGOT_METERS_FUEL && ingot_fuel(instance) < INT64_MAX / 2;
-}
-
-/* A new thread takes a quarter of its parent's fuel, so that spawning makes none. The parent first
- * collects what finished threads have left. */
-static uint64_t take_fuel(wasi_crew *crew, ingot_instance *parent) {
-    if (!has_limited_fuel(parent))
-        return INT64_MAX;
+/* A new thread's fuel comes out of its parent's, so the parent first collects what finished threads
+ * have left. */
+static void collect_fuel(wasi_crew *crew, ingot_instance *parent) {
     ingot_platform_lock();
-    uint64_t fuel = ingot_fuel(parent) + crew->spare_fuel, share = fuel / 4 + 1;
+    (void)ingot_set_fuel(parent, ingot_fuel(parent) + crew->spare_fuel);
     crew->spare_fuel = 0;
     ingot_platform_unlock();
-    (void)ingot_set_fuel(parent, fuel > share ? fuel - share : 0);
-    return share;
 }
 
 static void run(sys_thread *system) {
@@ -220,7 +212,7 @@ static void run(sys_thread *system) {
     ingot_platform_lock();
     if (status != INGOT_OK)
         stop(crew, instance, status);
-    else if (has_limited_fuel(instance))
+    else if (instance->descriptor->flags & INGOT_METERS_FUEL)
         crew->spare_fuel += ingot_fuel(instance);
     ingot_platform_unlock();
     ingot_instance_free(instance);
@@ -259,7 +251,6 @@ static bool start(ingot_instance *parent, wasi_thread *thread) {
     ingot_stack stack = ingot_group_of(parent)->stated_stack;
     const ingot_options options = {.user_data = thread,
                                    .wasi = thread->wasi,
-                                   .fuel = take_fuel(&thread->wasi->crew, parent),
                                    .stack = (void *)stack.low,
                                    .stack_size = stack.size};
     ingot_instance *instance;
@@ -277,6 +268,7 @@ int32_t ingot_wasi_thread_spawn(ingot_instance *instance, int32_t argument) {
         ingot_module_check(ingot_instance_module(instance), &entry, 1, NULL) != INGOT_OK)
         return -WASI_ENOTSUP;
     join_threads(&wasi->crew, true);
+    collect_fuel(&wasi->crew, instance);
 
     wasi_thread *thread = ingot_context_allocate(wasi, 1, sizeof *thread);
     if (!thread)

@@ -94,7 +94,6 @@ WEAK int32_t ingot_wasi_random_get(ingot_instance *instance, int32_t buffer, int
 
 /* The rest have a fixed answer, whatever their arguments. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-/* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
 
 WEAK int32_t ingot_wasi_args_get(ingot_instance *instance, int32_t pointers, int32_t buffer) {
     return WASI_OK;
@@ -142,4 +141,3 @@ WEAK bool ingot_wasi_hook_random(uint8_t *bytes, size_t size) {
 WEAK void ingot_wasi_hook_exit(int32_t code) {
 }
 
-/* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */

@@ -3,7 +3,6 @@
 #define INGOT_WASI_POSIX_H
 
 /* No type that these change crosses the layer's interface. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -13,7 +12,6 @@
 #ifndef _TIME_BITS
 #define _TIME_BITS 64
 #endif
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 #include "../system.h"
 

@@ -6,7 +6,7 @@
 /* Windows 8, for GetSystemTimePreciseAsFileTime. */
 #if !defined(_WIN32_WINNT) || _WIN32_WINNT < 0x0602
 #undef _WIN32_WINNT
-#define _WIN32_WINNT 0x0602 /* NOLINT(bugprone-reserved-identifier) */
+#define _WIN32_WINNT 0x0602
 #endif
 
 #include "../system.h"

@@ -8,7 +8,8 @@
 #include <string.h>
 #include <wasi/api.h>
 
-#define TEST(name) __attribute__((export_name(#name))) static void test_##name(void)
+/* NOLINTNEXTLINE(misc-use-internal-linkage): a static function is not exported */
+#define TEST(name) __attribute__((export_name(#name))) void test_##name(void)
 
 static inline void expect_at(const char *file, int line, long long actual, long long expected) {
     if (actual == expected)

@@ -27,7 +27,8 @@ enum { BAD_DESCRIPTOR = 8, FAULT = 21, INVALID = 28, NOT_SUPPORTED = 52, TERMINA
 
 #define CHECK(condition) ((condition) ? (void)0 : proc_exit(__LINE__))
 
-__attribute__((export_name("run"))) static void run(void) {
+/* NOLINTNEXTLINE(misc-use-internal-linkage): a static function is not exported */
+__attribute__((export_name("run"))) void run(void) {
     char input[4];
     uint32_t count = 1, size = 1;
     uint64_t words[3];

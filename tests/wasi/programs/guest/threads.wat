@@ -51,7 +51,7 @@
       (local.set $round (i32.add (local.get $round) (i32.const 1)))
       (br_if $again (i32.lt_u (local.get $round) (i32.const 50)))))
 
-  ;; The roles are those of `enum role` in host/threads.c.
+  ;; The roles are those of host/threads.c.
   (func $play (export "play") (param $role i32)
     (block $exits (block $traps (block $reads (block $waits (block $spins
       (br_table $spins $waits $reads $traps $exits (local.get $role)))

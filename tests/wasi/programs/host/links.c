@@ -20,7 +20,6 @@
 
 static atomic_bool hides_openat2;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
 long __real_syscall(long number, ...);
 
 long __wrap_syscall(long number, ...) {
@@ -36,7 +35,6 @@ long __wrap_syscall(long number, ...) {
     va_end(arguments);
     return __real_syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void links(const char *name) {
     char *outside = realpath("outside", NULL);

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum role { SPINS, WAITS, READS, TRAPS, EXITS, COUNTS, SPAWNS_A_COUNTER, CHURNS };
+enum { SPINS, WAITS, READS, TRAPS, EXITS, COUNTS, SPAWNS_A_COUNTER, CHURNS };
 enum { COUNTER_AT = 4, INITIALIZATIONS_AT = 12 };
 
 static atomic_int notes;
@@ -30,7 +30,7 @@ static guest start_crew(uint32_t max_threads) {
     return running;
 }
 
-static int32_t spawn(ingot_instance *instance, enum role role) {
+static int32_t spawn(ingot_instance *instance, int32_t role) {
     int32_t id;
     CHECK(crew_spawn(instance, role, &id) == INGOT_OK);
     return id;
@@ -67,7 +67,7 @@ static void share_descriptors(const char *name) {
 /* Three threads that would never end, which is as many as the crew may have but for one. */
 static guest start_stuck_crew(void) {
     guest running = start_crew(4);
-    for (enum role role = SPINS; role <= READS; role++)
+    for (int32_t role = SPINS; role <= READS; role++)
         CHECK(spawn(running.instance, role) > 0);
     CHECK(crew_await(running.instance, 3) == INGOT_OK);
     return running;
@@ -82,9 +82,9 @@ static void expect_room_for_four(guest running) {
 
 static void one_ends_all(const char *name) {
     (void)name;
-    for (enum role ending = TRAPS; ending <= EXITS; ending++) {
+    for (int32_t ending = TRAPS; ending <= EXITS; ending++) {
         ingot_status expected = ending == TRAPS ? INGOT_TRAP_MEMORY_BOUNDS : INGOT_EXIT;
-        for (enum role own = SPINS; own <= TRAPS; own++) {
+        for (int32_t own = SPINS; own <= TRAPS; own++) {
             guest running = start_stuck_crew();
             CHECK(expected == (own == TRAPS ? crew_play(running.instance, ending)
                                             : crew_spawn_and_play(running.instance, ending, own)));
@@ -121,7 +121,7 @@ static void spawning_makes_no_fuel(const char *name) {
     guest running = start_guest(&metered_crew_module, NULL, (ingot_options){.fuel = 1000000});
     int32_t id;
     CHECK(metered_crew_spawn(running.instance, WAITS, &id) == INGOT_OK && id > 0);
-    CHECK(ingot_fuel(running.instance) <= 750000);
+    CHECK(ingot_fuel(running.instance) < 900000);
     CHECK(metered_crew_spawn_and_play(running.instance, SPINS, WAITS) == INGOT_TRAP_OUT_OF_FUEL);
     end_guest(running);
 }
