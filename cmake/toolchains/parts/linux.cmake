@@ -10,4 +10,5 @@ set(CMAKE_CXX_COMPILER_TARGET ${triple})
 foreach(kind IN ITEMS EXE SHARED MODULE)
   set(CMAKE_${kind}_LINKER_FLAGS_INIT -fuse-ld=lld)
 endforeach()
-set(CMAKE_CROSSCOMPILING_EMULATOR ${qemu} -L /usr/${triple})
+# Without the path, the loader may take the machine's own 32-bit C library, which does not match it.
+set(CMAKE_CROSSCOMPILING_EMULATOR ${qemu} -L /usr/${triple} -E LD_LIBRARY_PATH=/usr/${triple}/lib)
