@@ -52,6 +52,7 @@ void ingot_run_tail_calls(ingot_instance *instance, ingot_value *values) {
         instance->pending = INGOT_OK;
         instance = ingot_function_owner(function);
         switch_to(ingot_group_of(instance), instance);
+        ingot_group_of(instance)->activation->frames = instance->frames;
         INGOT_AT(ingot_invoke, function->type->invoke)(function->context, function->code,
                                                        arguments);
         if (instance->pending == INGOT_OK && function->type->result_count)
@@ -62,6 +63,7 @@ void ingot_run_tail_calls(ingot_instance *instance, ingot_value *values) {
 static INGOT_NOINLINE ingot_status leave(const ingot_activation *activation) {
     ingot_instance *last = activation->running;
     ingot_group *group = ingot_group_of(last);
+    last->frames = activation->frames;
     ingot_status status = last->pending;
     last->pending = INGOT_OK;
     if (status != INGOT_OK) {
@@ -85,6 +87,7 @@ static INGOT_NOINLINE ON_REAL_STACK ingot_status run(ingot_instance *instance, i
     ingot_group *group = ingot_group_of(instance);
     ingot_activation activation;
     activation.outer = group->activation;
+    activation.frames = instance->frames;
     INGOT_STORE(group->activation, &activation);
     switch_to(group, instance);
     if (!INGOT_SET_JUMP(activation.jump)) {

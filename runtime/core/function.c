@@ -72,6 +72,17 @@ void ingot_call_import_alone(ingot_instance *instance, uint32_t index, ingot_val
     settle(instance);
 }
 
+/* The results overwrite the arguments, so the handles are noted first. A signature is short. */
+static void lend_references(ingot_instance *instance, const ingot_binding *binding,
+                            ingot_signature signature, ingot_value *values) {
+    ingot_ref lent[1 + signature.param_count];
+    for (uint32_t i = 0; i < signature.param_count; i++)
+        lent[i] = ingot_type_is_traced(signature.types[i]) ? values[i].ref : NULL;
+    call_back(instance, binding, values);
+    for (uint32_t i = 0; i < signature.param_count; i++)
+        ingot_ref_release(lent[i]);
+}
+
 void ingot_rt_call_import(ingot_instance *instance, uint32_t index, ingot_value *values) {
     const ingot_binding *binding = binding_of(instance, index);
     const ingot_descriptor *descriptor = instance->descriptor;
@@ -86,7 +97,7 @@ void ingot_rt_call_import(ingot_instance *instance, uint32_t index, ingot_value 
         instance->pending =
             ingot_values_to_host(instance, signature.types, signature.param_count, values);
         if (instance->pending == INGOT_OK)
-            call_back(instance, binding, values);
+            lend_references(instance, binding, signature, values);
         if (instance->pending == INGOT_OK)
             instance->pending = ingot_values_from_host(
                 instance, signature.types + signature.param_count, signature.result_count, values);

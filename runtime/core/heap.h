@@ -15,6 +15,7 @@ typedef struct ingot_collector {
     /* Joins the handle's group, and checks the object against a type of the instance's module. */
     ingot_status (*from_host)(ingot_instance *instance, ingot_handle *handle, ingot_type type,
                               void **object);
+    void (*release)(ingot_handle *handle);
 } ingot_collector;
 
 /* The start of a group's heap. */
@@ -27,6 +28,15 @@ struct ingot_handle {
     const ingot_type_info *no_type; /* NULL, where an ingot_function has its type */
     const ingot_collector *collector;
 };
+
+static inline bool ingot_is_pointer(const void *reference) {
+    return reference && !((uintptr_t)reference & INGOT_REF_TAG_MASK);
+}
+
+/* NULL for any other kind of reference. */
+static inline ingot_handle *ingot_as_handle(ingot_ref ref) {
+    return ingot_is_pointer(ref) && !((ingot_handle *)ref)->no_type ? (ingot_handle *)ref : NULL;
+}
 
 /* reference.c. Types are those of the instance's module. */
 

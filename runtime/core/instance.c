@@ -89,6 +89,7 @@ static void apply_options(ingot_instance *instance, const ingot_options *options
     record->table_budget =
         options->max_table_elements ? options->max_table_elements : INGOT_DEFAULT_TABLE_ELEMENTS;
     record->max_heap = options->max_heap;
+    record->stress_heap = options->stress_heap;
     instance->fuel = (int64_t)options->fuel > 0 ? (int64_t)options->fuel : INT64_MAX;
 
     ingot_group *group = record->group = &record->own_group;

@@ -34,6 +34,7 @@
 typedef struct ingot_activation {
     struct ingot_activation *outer;
     ingot_instance *running;
+    ingot_frame *frames; /* those that `running` had before this call */
     ingot_jump_buffer jump;
 } ingot_activation;
 
@@ -98,6 +99,7 @@ typedef struct ingot_private {
     void (*free_extras)(ingot_instance *);
     size_t memory_budget, table_budget; /* what it may still take, in bytes and in elements */
     size_t max_heap;
+    bool stress_heap;
     ingot_extension *extension;
     void *user_data;
     void *sleeper; /* under the lock, during a wait */

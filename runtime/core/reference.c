@@ -3,13 +3,9 @@
 #include "core/heap.h"
 #include "core/types.h"
 
-static bool is_pointer(const void *value) {
-    return value && !((uintptr_t)value & INGOT_REF_TAG_MASK);
-}
-
 ingot_status ingot_ref_to_host(ingot_instance *instance, void *value, ingot_type type,
                                ingot_ref *ref) {
-    if (is_pointer(value) && ingot_type_code(type) != INGOT_FUNC)
+    if (ingot_is_pointer(value) && ingot_type_code(type) != INGOT_FUNC)
         return ingot_group_of(instance)->heap->collector->to_host(instance, value, ref);
     *ref = value;
     return INGOT_OK;
@@ -30,12 +26,11 @@ static ingot_status admit_function(ingot_instance *instance, const ingot_functio
 ingot_status ingot_ref_from_host(ingot_instance *instance, ingot_ref ref, ingot_type type,
                                  void **value) {
     *value = ref;
-    if (is_pointer(ref)) {
-        ingot_handle *handle = (ingot_handle *)ref;
-        if (!handle->no_type)
-            return handle->collector->from_host(instance, handle, type, value);
+    ingot_handle *handle = ingot_as_handle(ref);
+    if (handle)
+        return handle->collector->from_host(instance, handle, type, value);
+    if (ingot_is_pointer(ref))
         return admit_function(instance, (const ingot_function *)ref, type);
-    }
 
     uint32_t code = ingot_type_code(type);
     bool fits = code == INGOT_EXTERN || code == INGOT_ANY;
@@ -84,6 +79,17 @@ void *ingot_rt_ref_from_host(ingot_instance *instance, ingot_ref ref, ingot_type
     return value;
 }
 
+void ingot_ref_release(ingot_ref ref) {
+    ingot_handle *handle = ingot_as_handle(ref);
+    if (handle)
+        handle->collector->release(handle);
+}
+
+void ingot_rt_ref_release(ingot_instance *instance, ingot_ref ref) {
+    (void)instance;
+    ingot_ref_release(ref);
+}
+
 ingot_ref ingot_function_ref(ingot_extern function) {
     if (!ingot_is_a(function, INGOT_KIND_FUNCTION))
         return NULL;
@@ -92,7 +98,7 @@ ingot_ref ingot_function_ref(ingot_extern function) {
 
 ingot_extern ingot_ref_function(ingot_ref ref) {
     const ingot_function *function = (const ingot_function *)ref;
-    if (!is_pointer(ref) || !function->type)
+    if (!ingot_is_pointer(ref) || !function->type)
         return (ingot_extern){0};
     ingot_instance *owner = ingot_function_owner(function);
     const ingot_function *first = ingot_state(owner, owner->descriptor->functions_state);

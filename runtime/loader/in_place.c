@@ -16,6 +16,7 @@ enum { INGOT_CORE_BUILTINS(CORE_INDEX, NOTHING) CORE_COUNT };
 #define ingot_rt_call_import ingot_call_import_alone
 #define ingot_rt_ref_to_host unavailable
 #define ingot_rt_ref_from_host unavailable
+#define ingot_rt_ref_release unavailable
 
 /* A constant condition drops the reference to the builtin even when nothing is optimised. */
 #define ADDRESS(name, result, parameters)                                     \

@@ -49,7 +49,7 @@ static bool can_leave_module(const plan *p, const wasm_instruction *call) {
 }
 
 static unsigned outside_effects(const plan *p) {
-    return CALL_GROWS | (p->flags & INGOT_CATCHES ? CALL_THROWS : 0U);
+    return CALL_GROWS | CALL_COLLECTS | (p->flags & INGOT_CATCHES ? CALL_THROWS : 0U);
 }
 
 unsigned plan_call_effects(const plan *p, const wasm_instruction *call) {
@@ -123,7 +123,17 @@ static void note_instruction(plan *p, function_plan *function,
     case OP_THROW_REF:
     case OP_RETHROW: function->effects |= CALL_THROWS; break;
     case OP_TRY:
-    case OP_TRY_TABLE: p->flags |= INGOT_CATCHES; break;
+    case OP_TRY_TABLE:
+        p->flags |= INGOT_CATCHES;
+        function->effects |= CALL_COLLECTS; /* a handler may make an exnref */
+        break;
+    case OP_STRUCT_NEW:
+    case OP_STRUCT_NEW_DEFAULT:
+    case OP_ARRAY_NEW:
+    case OP_ARRAY_NEW_DEFAULT:
+    case OP_ARRAY_NEW_FIXED:
+    case OP_ARRAY_NEW_DATA:
+    case OP_ARRAY_NEW_ELEM: function->effects |= CALL_COLLECTS; break;
     case OP_REF_FUNC:
         p->functions[instruction->index].slot = 0;
         p->functions[instruction->index].addressed = true;

@@ -3,13 +3,13 @@
 #ifndef ANALYSIS_LAYOUT_H
 #define ANALYSIS_LAYOUT_H
 
-#include <ingot/abi/state.h>
+#include <ingot/abi/heap.h>
 
 typedef struct field {
     uint32_t offset, size;
 } field;
 
-#define LAYOUT_RECORDS(R) INGOT_DESCRIPTOR_RECORDS(R) INGOT_STATE_RECORDS(R)
+#define LAYOUT_RECORDS(R) INGOT_DESCRIPTOR_RECORDS(R) INGOT_STATE_RECORDS(R) INGOT_HEAP_RECORDS(R)
 
 /* For example layout.memory.base.offset, and layout.memory.record_size. */
 typedef struct layout {

@@ -193,6 +193,7 @@ static bool make_plan(plan *p, diagnostic *error) {
         if (!plan_memory(p, i, error))
             return false;
     plan_type_order(p);
+    plan_objects(p);
     call_graph *graph = scan_functions(p);
     plan_tables(p);
     plan_calls(p, graph);

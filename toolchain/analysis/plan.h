@@ -19,9 +19,10 @@ enum { MEMORY_HEADROOM = 1 << 16 };
 
 /* What a caller must allow for. */
 typedef enum call_effect {
-    CALL_GROWS = 1,   /* a memory may move */
-    CALL_THROWS = 2,  /* it may return with an exception pending */
-    CALL_BOUNCES = 4, /* it may return with a tail call pending */
+    CALL_GROWS = 1,    /* a memory may move */
+    CALL_THROWS = 2,   /* it may return with an exception pending */
+    CALL_BOUNCES = 4,  /* it may return with a tail call pending */
+    CALL_COLLECTS = 8, /* heap objects may move */
     CALL_PENDS = CALL_THROWS | CALL_BOUNCES
 } call_effect;
 
@@ -55,6 +56,8 @@ typedef struct type_plan {
     uint32_t order;       /* among the distinct types, as they are defined */
     uint8_t effects;      /* of this module's functions that a call through this type can reach */
     bool invoked;         /* a function with a slot has this type */
+    uint32_t size;        /* of a struct, or of an array's element */
+    uint32_t *field_offsets;
 } type_plan;
 
 typedef struct memory_plan {
@@ -145,7 +148,7 @@ uint32_t plan_size_of(const plan *p, ingot_type type);
 
 /* Whether values of this type can be objects that the collector moves. */
 static inline bool is_traced(ingot_type type) {
-    return ingot_type_is_ref(type) && wasm_top_type(type) != INGOT_FUNC;
+    return ingot_type_is_traced(type);
 }
 
 #endif

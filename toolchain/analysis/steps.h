@@ -8,6 +8,7 @@
 MUST_USE bool plan_imports(plan *p, diagnostic *error);
 
 void plan_type_order(plan *p);
+void plan_objects(plan *p);
 
 /* Reads every function: what it calls, and which tables, globals and segments it uses. */
 typedef struct call_graph call_graph;

@@ -55,21 +55,36 @@ static void optimize_loops(unit *u, LLVMTargetMachineRef machine) {
                                              .context = u});
 }
 
-bool pipeline_run(unit *u, LLVMTargetMachineRef machine, diagnostic *error) {
-    const char *passes = pipelines[u->plan->options->optimization];
-    if (!passes)
-        return true;
+static bool run_passes(unit *u, const char *passes, LLVMTargetMachineRef machine,
+                       diagnostic *error) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef failure = LLVMRunPasses(u->module, passes, machine, options);
     LLVMDisposePassBuilderOptions(options);
-    if (!failure) {
-        optimize_loops(u, machine);
-        if (u->word == u->i64)
-            unify_addresses(u);
+    if (!failure)
         return true;
-    }
     char *message = LLVMGetErrorMessage(failure);
     fail(error, "LLVM could not optimise: %s", message);
     LLVMDisposeErrorMessage(message);
     return false;
+}
+
+/* No pass may run between the inlining and the rooting; lower/heap.h says why. */
+static bool expose_heap(unit *u, LLVMTargetMachineRef machine, diagnostic *error) {
+    bool expanded = lower_heap_operations(u);
+    if (expanded && !run_passes(u, "always-inline", machine, error))
+        return false;
+    bool rooted = lower_roots(u);
+    if (expanded && u->plan->options->optimization != OPTIMIZE_0)
+        return run_passes(u, "function(mem2reg," TIDY ")", machine, error);
+    return !rooted || run_passes(u, "function(mem2reg)", machine, error);
+}
+
+bool pipeline_run(unit *u, LLVMTargetMachineRef machine, diagnostic *error) {
+    const char *passes = pipelines[u->plan->options->optimization];
+    if ((passes && !run_passes(u, passes, machine, error)) || !expose_heap(u, machine, error))
+        return false;
+    optimize_loops(u, machine);
+    if (passes && u->word == u->i64)
+        unify_addresses(u);
+    return true;
 }

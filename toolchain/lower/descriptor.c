@@ -47,6 +47,20 @@ static uint64_t add_name(writer *w, wasm_name name) {
     return start;
 }
 
+static void describe_shape(writer *w, uint32_t index) {
+    const wasm_type *type = &w->module->types[index];
+    const type_plan *planned = &w->plan->types[index];
+    uint64_t at = blob_reserve(&w->blob, w->layout->shape.record_size, word32.size);
+    uint32_t traced = 0;
+    for (uint32_t i = 0; i < type->member_count; i++) {
+        traced += is_traced(type->members[i]);
+        if (is_traced(type->members[i]) && type->form == INGOT_STRUCT)
+            set_word(w, add_words(w, 1), 0, planned->field_offsets[i]);
+    }
+    SET(w, shape, at, size, planned->size);
+    SET(w, shape, at, traced_count, traced);
+}
+
 static void describe_type(writer *w, uint64_t at, uint32_t index) {
     const plan *p = w->plan;
     const wasm_type *type = &w->module->types[index];
@@ -56,6 +70,8 @@ static void describe_type(writer *w, uint64_t at, uint32_t index) {
         set_word(w, members, i, described_type(p, type->members[i]));
         has_refs |= ingot_type_is_ref(type->members[i]);
     }
+    if (type->form != INGOT_FUNC)
+        describe_shape(w, index);
     LINK(w, type_info, at, descriptor, 0);
     LINK(w, type_info, at, members, members);
     if (p->types[index].invoked)

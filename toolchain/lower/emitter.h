@@ -125,6 +125,11 @@ void push_values(emitter *e, LLVMValueRef array, const ingot_type *types, uint32
 /* Passes the instance and then the arguments, with integers resized as the builtin needs. */
 #define BUILTIN(e, name, ...) call_builtin(e, INGOT_BUILTIN_##name, (LLVMValueRef[]){__VA_ARGS__})
 LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *arguments);
+/* The same, for a builtin whose result is a reference of this type. */
+LLVMValueRef call_builtin_for(emitter *e, ingot_type result, unsigned builtin,
+                              const LLVMValueRef *arguments);
+/* For a call that seldom runs, and whose stack the reserve covers. */
+void mark_cold(emitter *e, LLVMValueRef call);
 /* A C function of the runtime or the host. */
 LLVMValueRef external_function(emitter *e, const char *name, LLVMTypeRef prototype);
 /* The attribute, or NULL, with which the target's C convention passes a 32-bit integer. */
@@ -191,7 +196,7 @@ void pay_fuel(emitter *e);
 void pay_for_bulk(emitter *e, LLVMValueRef count);
 void poll_interrupt(emitter *e);
 
-/* gc.c */
+/* cast.c and heap.c */
 
 /* An i1: whether the reference has the type. */
 LLVMValueRef reference_matches(emitter *e, LLVMValueRef reference, ingot_type type);

@@ -2,6 +2,11 @@
 #include "lower/boundary.h"
 #include "lower/control.h"
 
+/* The host never sees a traced reference, but a handle in its place. */
+static ingot_type host_type(ingot_type type) {
+    return ingot_type_is_ref(type) ? INGOT_FUNCREF : type;
+}
+
 /* A C function's parameters: the instance, the wasm parameters, then pointers for results. */
 static LLVMTypeRef c_prototype(unit *u, wasm_signature signature, LLVMTypeRef returned,
                                uint32_t pointers) {
@@ -10,8 +15,8 @@ static LLVMTypeRef c_prototype(unit *u, wasm_signature signature, LLVMTypeRef re
     for (uint32_t i = 0; i < count; i++)
         types[i] = u->pointer;
     for (uint32_t i = 0; i < signature.param_count; i++)
-        if (signature.params[i] != INGOT_V128 && !ingot_type_is_ref(signature.params[i]))
-            types[1 + i] = llvm_type(u, signature.params[i]);
+        if (signature.params[i] != INGOT_V128)
+            types[1 + i] = llvm_type(u, host_type(signature.params[i]));
     LLVMTypeRef prototype = LLVMFunctionType(returned, types, count, false);
     free((void *)types);
     return prototype;
@@ -58,9 +63,9 @@ static void forward_to_c(emitter *e, LLVMValueRef code, const char *symbol, uint
     wasm_signature signature = wasm_type_signature(e->module, type_index);
     bool returns = signature.result_count == 1 && signature.results[0] != INGOT_V128;
     uint32_t pointers = returns ? 0 : signature.result_count;
-    LLVMTypeRef prototype =
-        c_prototype(e->unit, signature,
-                    returns ? llvm_type(e->unit, signature.results[0]) : e->unit->none, pointers);
+    LLVMTypeRef prototype = c_prototype(
+        e->unit, signature,
+        returns ? llvm_type(e->unit, host_type(signature.results[0])) : e->unit->none, pointers);
     push(e, state_address(e, 0));
     push_parameters(e, type_index);
     for (uint32_t i = 0; i < signature.param_count; i++)
@@ -81,6 +86,9 @@ static void forward_to_c(emitter *e, LLVMValueRef code, const char *symbol, uint
     for (uint32_t i = 0; extension && i < signature.param_count; i++)
         if (signature.params[i] == INGOT_I32)
             LLVMAddCallSiteAttribute(call, 2 + i, extension);
+    for (uint32_t i = 0; i < signature.param_count; i++)
+        if (is_traced(signature.params[i]))
+            BUILTIN(e, ref_release, LLVMGetOperand(call, 1 + i));
     check_raised(e);
 
     if (returns)
@@ -88,8 +96,9 @@ static void forward_to_c(emitter *e, LLVMValueRef code, const char *symbol, uint
     push_values(e, results, signature.results, pointers);
     for (uint32_t i = 0; i < signature.result_count; i++)
         if (ingot_type_is_ref(signature.results[i]))
-            e->operands.items[i] = BUILTIN(e, ref_from_host, e->operands.items[i],
-                                           type_constant(e, signature.results[i]));
+            e->operands.items[i] = call_builtin_for(
+                e, signature.results[i], INGOT_BUILTIN_ref_from_host,
+                (LLVMValueRef[]){e->operands.items[i], type_constant(e, signature.results[i])});
     return_results(e, type_index);
 }
 

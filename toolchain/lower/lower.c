@@ -39,6 +39,19 @@ void lower_unit(unit *u) {
     define_helpers(u);
 }
 
+bool lower_heap_operations(unit *u) {
+    if (!u->deferred.count)
+        return false;
+    /* Whatever a pass inferred from the pure loads is about to be untrue. */
+    unsigned memory = LLVMGetEnumAttributeKindForName("memory", sizeof "memory" - 1);
+    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+        if (!LLVMIsDeclaration(f))
+            LLVMRemoveEnumAttributeAtIndex(f, WHOLE_FUNCTION, memory);
+    resume_deferred(u);
+    define_helpers(u);
+    return true;
+}
+
 void lower_finish_unit(unit *u, const large_frames *known) {
     add_stack_checks(u, known);
     place_guest_code(u);

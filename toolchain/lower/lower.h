@@ -20,7 +20,13 @@ size_t lower_unit_count(const plan *p);
 /* Fills an open unit. */
 void lower_unit(unit *u);
 
-/* Once it is optimised: adds the stack checks, and asks LLVM to report each frame that is larger
+/* Once it is optimised, these two go in order; each returns whether it changed anything. The first
+ * defines the operations of heap.h, which must then be inlined. The second adds the shadow stack,
+ * with variables for mem2reg. From then on references are ordinary pointers. */
+bool lower_heap_operations(unit *u);
+bool lower_roots(unit *u);
+
+/* Last: adds the stack checks, and asks LLVM to report each frame that is larger
  * than its check allows for. */
 void lower_finish_unit(unit *u, const large_frames *known);
 

@@ -15,7 +15,7 @@ static bool nests(LLVMValueRef instruction) {
         return false;
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
     bool is_guest_code = LLVMIsAFunction(callee) && has_text_attribute(callee, "target-cpu");
-    /* The runtime's ways to trap are the only calls marked cold. */
+    /* The reserve covers the runtime's cold paths. */
     return is_guest_code ||
            !LLVMGetCallSiteEnumAttribute(instruction, WHOLE_FUNCTION,
                                          LLVMGetEnumAttributeKindForName("cold", 4));

@@ -3,7 +3,14 @@
 
 enum { MAX_BUILTIN_PARAMETERS = 8 };
 
-typedef enum builtin_kind { KIND_VOID, KIND_NEVER, KIND_U32, KIND_U64, KIND_WORD } builtin_kind;
+typedef enum builtin_kind {
+    KIND_VOID,
+    KIND_NEVER,
+    KIND_U32,
+    KIND_U64,
+    KIND_WORD,
+    KIND_OBJECT
+} builtin_kind;
 
 static const struct builtin_row {
     const char *symbol;
@@ -110,13 +117,14 @@ LLVMAttributeRef extension_of_i32(const emitter *e, bool is_signed) {
 }
 
 static LLVMTypeRef type_of_kind(const unit *u, builtin_kind kind) {
-    return kind == KIND_U32    ? u->i32
-           : kind == KIND_U64  ? u->i64
-           : kind == KIND_WORD ? u->pointer
-                               : u->none;
+    return kind == KIND_U32      ? u->i32
+           : kind == KIND_U64    ? u->i64
+           : kind == KIND_WORD   ? u->pointer
+           : kind == KIND_OBJECT ? u->reference
+                                 : u->none;
 }
 
-/* Every word is passed as a pointer, so that a builtin has one prototype. */
+/* Every word is passed as a pointer. A reference is never cast, or the collector could lose it. */
 static LLVMValueRef as_argument(emitter *e, LLVMValueRef value, builtin_kind kind) {
     if (kind != KIND_WORD)
         return resize(e, value, type_of_kind(e->unit, kind));
@@ -133,7 +141,18 @@ static LLVMValueRef builtin_address(emitter *e, unsigned builtin, LLVMTypeRef pr
                      offset_by(e, table, (uint64_t)builtin * e->target->pointer_size));
 }
 
-LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *arguments) {
+static bool builtin_collects(unsigned builtin) {
+    return builtin == INGOT_BUILTIN_allocate || builtin == INGOT_BUILTIN_capture_exception ||
+           builtin == INGOT_BUILTIN_call_import || builtin == INGOT_BUILTIN_call_function ||
+           builtin == INGOT_BUILTIN_finish_tail_call || builtin == INGOT_BUILTIN_bind_imports;
+}
+
+void mark_cold(emitter *e, LLVMValueRef call) {
+    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "cold", 0));
+}
+
+static LLVMValueRef build_builtin_call(emitter *e, LLVMTypeRef result, unsigned builtin,
+                                       const LLVMValueRef *arguments) {
     const struct builtin_row *row = &builtins[builtin];
     LLVMValueRef values[1 + MAX_BUILTIN_PARAMETERS] = {state_address(e, 0)};
     LLVMTypeRef types[1 + MAX_BUILTIN_PARAMETERS] = {e->unit->pointer};
@@ -142,8 +161,7 @@ LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *argu
         values[count] = as_argument(e, arguments[count - 1], row->parameters[count - 1]);
         types[count] = LLVMTypeOf(values[count]);
     }
-    LLVMTypeRef prototype =
-        LLVMFunctionType(type_of_kind(e->unit, row->result), types, count, false);
+    LLVMTypeRef prototype = LLVMFunctionType(result, types, count, false);
     LLVMValueRef call =
         LLVMBuildCall2(e->ir, prototype, builtin_address(e, builtin, prototype), values, count, "");
     LLVMAttributeRef extension = extension_of_i32(e, false);
@@ -152,7 +170,21 @@ LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *argu
             LLVMAddCallSiteAttribute(call, 1 + i, extension);
     if (row->result == KIND_NEVER) {
         LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noreturn", 0));
-        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "cold", 0));
+        mark_cold(e, call);
     }
+    if (!builtin_collects(builtin))
+        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION,
+                                 LLVMCreateStringAttribute(e->unit->context, NEVER_COLLECTS,
+                                                           sizeof NEVER_COLLECTS - 1, "", 0));
     return call;
+}
+
+LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *arguments) {
+    return build_builtin_call(e, type_of_kind(e->unit, builtins[builtin].result), builtin,
+                              arguments);
+}
+
+LLVMValueRef call_builtin_for(emitter *e, ingot_type result, unsigned builtin,
+                              const LLVMValueRef *arguments) {
+    return build_builtin_call(e, llvm_type(e->unit, result), builtin, arguments);
 }

@@ -31,7 +31,8 @@ static unsigned metadata_kind(const unit *u, const char *name) {
 }
 
 static void make_metadata(unit *u) {
-    static const char *const names[REGION_COUNT] = {"memory", "globals", "elements", "records"};
+    static const char *const names[REGION_COUNT] = {"memory", "globals", "elements", "records",
+                                                    "heap"};
     LLVMMetadataRef root = node(u, label(u, "ingot"), NULL, NULL), zero = number(u->i64, 0);
     for (int i = 0; i < REGION_COUNT; i++) {
         LLVMMetadataRef type = node(u, label(u, names[i]), root, zero);
@@ -81,6 +82,7 @@ void unit_open(unit *u, const plan *p, uint32_t partition, LLVMTargetMachineRef 
         .v128 = LLVMVectorType(LLVMInt32TypeInContext(context), 4),
         .word = LLVMIntTypeInContext(context, p->target->pointer_size * 8),
         .pointer = LLVMPointerTypeInContext(context, 0),
+        .reference = LLVMPointerTypeInContext(context, 1),
     };
     LLVMSetTarget(u->module, p->target->triple);
     LLVMTargetDataRef data_layout = LLVMCreateTargetDataLayout(machine);
@@ -94,6 +96,7 @@ void unit_close(unit *u) {
     map_free(&u->functions);
     map_free(&u->prototypes);
     VECTOR_FREE(u->helpers);
+    VECTOR_FREE(u->deferred);
     LLVMDisposeBuilder(u->ir);
     LLVMDisposeBuilder(u->aside);
     LLVMContextDispose(u->context);
@@ -108,7 +111,7 @@ LLVMTypeRef llvm_type(const unit *u, ingot_type type) {
     case INGOT_F32: return u->f32;
     case INGOT_F64: return u->f64;
     case INGOT_V128: return u->v128;
-    default: return u->pointer;
+    default: return is_traced(type) ? u->reference : u->pointer;
     }
 }
 
@@ -225,13 +228,15 @@ LLVMValueRef guest_function(unit *u, uint32_t index) {
     function = add_guest_code(u, planned->symbol, prototype_of(u, source->type));
     if (wasm_range_size(source->body) > MAX_INLINED_FUNCTION)
         add_attribute(u, function, "noinline");
+    if (!(planned->effects & CALL_COLLECTS))
+        add_text_attribute(u, function, NEVER_COLLECTS, "");
     if (planned->checks_stack)
         add_text_attribute(u, function, CHECKS_STACK, "");
     if (wasm_features_have(u->plan->module->features, WASM_FEATURE_TAIL_CALLS) &&
         plan_can_jump(u->plan, source->type))
         add_text_attribute(u, function, JUMPED_TO, "");
     if (source->import)
-        VECTOR_PUSH(u->helpers, (helper){function, define_import, index});
+        VECTOR_PUSH(u->helpers, (helper){function, define_import, index, NULL});
     else if (planned->shared)
         make_hidden(function);
     map_put(&u->functions, index, function);
@@ -250,10 +255,38 @@ LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMType
     LLVMValueRef function = LLVMGetNamedFunction(u->module, name.items);
     if (!function) {
         function = add_guest_code(u, name.items, prototype);
-        VECTOR_PUSH(u->helpers, (helper){function, define, index});
+        VECTOR_PUSH(u->helpers, (helper){function, define, index, NULL});
     }
     text_free(&name);
     return function;
+}
+
+LLVMValueRef deferred_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
+                               void (*define)(struct emitter *e, uint32_t index)) {
+    text name = symbol_of(u, kind, index);
+    LLVMValueRef function = LLVMGetNamedFunction(u->module, name.items);
+    if (!function) {
+        function = add_function(u, name.items, prototype);
+        LLVMSetLinkage(function, LLVMExternalLinkage);
+        /* To the inliner, it weighs as a few instructions and not as a call. */
+        add_text_attribute(u, function, "call-inline-cost", "10");
+        VECTOR_PUSH(u->deferred, (helper){NULL, define, index, kind});
+    }
+    text_free(&name);
+    return function;
+}
+
+void resume_deferred(unit *u) {
+    VECTOR_EACH (operation, u->deferred) {
+        text name = symbol_of(u, operation->kind, operation->index);
+        operation->function = LLVMGetNamedFunction(u->module, name.items);
+        text_free(&name);
+        if (!operation->function)
+            continue;
+        LLVMSetLinkage(operation->function, LLVMInternalLinkage);
+        add_attribute(u, operation->function, "alwaysinline");
+        VECTOR_PUSH(u->helpers, *operation);
+    }
 }
 
 LLVMValueRef module_constant(unit *u, const char *kind, uint32_t index) {

@@ -19,6 +19,8 @@ struct emitter;
 #define JUMPED_TO "ingot-jumped-to"
 /* The attribute of a function that the host calls as C, and that has no context. */
 #define HOST_SIDE "ingot-host-side"
+/* The attribute of a function or a call during which no heap object moves. */
+#define NEVER_COLLECTS "ingot-never-collects"
 
 /* Accesses to different regions never overlap. */
 typedef enum region {
@@ -26,6 +28,7 @@ typedef enum region {
     REGION_GLOBALS,  /* the values of globals */
     REGION_ELEMENTS, /* the contents of tables */
     REGION_RECORDS,  /* the rest of an instance, and arrays of ingot_value */
+    REGION_HEAP,     /* garbage-collected objects */
     REGION_COUNT,
     REGION_FIXED = REGION_COUNT /* what never changes once instantiation has set it */
 } region;
@@ -35,6 +38,7 @@ typedef struct helper {
     LLVMValueRef function;
     void (*define)(struct emitter *e, uint32_t index);
     uint32_t index;
+    const char *kind; /* of a deferred one, which is found by name since a pass may delete it */
 } helper;
 
 typedef struct unit {
@@ -44,12 +48,14 @@ typedef struct unit {
     LLVMBuilderRef ir;
     LLVMBuilderRef aside; /* for phis, allocas and trap blocks, away from where `ir` is */
     LLVMTypeRef none, i1, i8, i16, i32, i64, f32, f64, v128, word, pointer;
+    LLVMTypeRef reference; /* a pointer that the collector traces */
     LLVMValueRef regions[REGION_COUNT];
     LLVMValueRef likely, unlikely, nothing; /* metadata: branch weights, and the empty node */
     unsigned tbaa_kind, weights_kind, invariant_kind;
     map functions;          /* by index */
     map prototypes;         /* by type index */
     VECTOR(helper) helpers; /* those still to be defined */
+    VECTOR(helper) deferred;
     uint32_t partition;
 } unit;
 
@@ -82,6 +88,12 @@ LLVMValueRef guest_function(unit *u, uint32_t index);
 /* The helper NAME..kindINDEX, which `define` will fill in once the current function is done. */
 LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
                              void (*define)(struct emitter *e, uint32_t index));
+
+/* The same for an operation of heap.h, which is only declared until the unit has been optimised. */
+LLVMValueRef deferred_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
+                               void (*define)(struct emitter *e, uint32_t index));
+/* Makes helpers, to be inlined, of those that are still called. */
+void resume_deferred(unit *u);
 
 /* The address of NAME..kindINDEX, which the unit with the descriptor defines. */
 LLVMValueRef module_constant(unit *u, const char *kind, uint32_t index);

@@ -149,7 +149,7 @@ typedef struct ingot_options {
 
     size_t max_memory;         /* bytes, in all the memories that the instance defines */
     size_t max_table_elements; /* in all its tables; the default is INGOT_DEFAULT_TABLE_ELEMENTS */
-    size_t max_heap;           /* bytes of garbage-collected objects */
+    size_t max_heap;           /* bytes for the objects that it allocates; see INGOT_DEFAULT_HEAP */
     size_t max_stack;          /* bytes of native stack that a call into the guest may use */
     uint64_t fuel;             /* for modules compiled with --fuel; the default is no limit */
 
@@ -160,9 +160,15 @@ typedef struct ingot_options {
     /* Runs before any guest code: the place to set a deadline that covers the start function. If
      * instantiation then fails, the instance is gone. */
     ingot_status (*prepare)(ingot_instance *instance);
+
+    bool stress_heap; /* for tests: collect at every allocation, and overwrite what was freed */
 } ingot_options;
 
 #define INGOT_DEFAULT_TABLE_ELEMENTS 10000000u
+
+/* Live objects can fill two fifths of a heap. With a `block`, the default is half of what is left
+ * of that at the first allocation. */
+#define INGOT_DEFAULT_HEAP ((size_t)1 << (sizeof(size_t) > 4 ? 32 : 30))
 
 /* A `block` that is enough for an instance with one memory, whatever its alignment. The generated
  * header has the three numbers; add to `memory_bytes` to let the memory grow. */
@@ -304,6 +310,31 @@ static inline void *ingot_host_ref_pointer(ingot_ref ref) {
 static inline uint32_t ingot_host_ref_id(ingot_ref ref) {
     return (uint32_t)((uintptr_t)ref >> 2);
 }
+
+/* An i31ref holds the low 31 bits of `value`, and gives them back sign-extended. */
+static inline ingot_ref ingot_i31_ref(int32_t value) {
+    return (ingot_ref)(uintptr_t)(((uint32_t)value << 1) | 1U);
+}
+static inline bool ingot_is_i31_ref(ingot_ref ref) {
+    return ((uintptr_t)ref & 1U) != 0;
+}
+static inline int32_t ingot_i31_value(ingot_ref ref) {
+    return (int32_t)(uint32_t)(uintptr_t)ref >> 1;
+}
+
+/* A struct, array or exception reaches the host as a handle, which keeps it alive. The host owns
+ * one use of a handle that it gets as a result, and borrows one that its function gets as an
+ * argument. A host function may release a handle and then return it. All handles go with their
+ * group. These three accept any reference. */
+ingot_ref ingot_ref_retain(ingot_ref ref);
+void ingot_ref_release(ingot_ref ref);
+bool ingot_ref_same(ingot_ref a, ingot_ref b); /* two handles can stand for one object */
+
+/* Frees every object of the group that nothing can reach. Allocation does so when it needs to. */
+ingot_status ingot_collect(ingot_instance *instance);
+
+/* The bytes of the instance's objects that have not been freed. */
+size_t ingot_heap_size(const ingot_instance *instance);
 
 /* Between a function and its funcref. Null and none stand for each other. */
 ingot_ref ingot_function_ref(ingot_extern function);

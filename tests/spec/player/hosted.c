@@ -1,7 +1,9 @@
 #include "player/machine.h"
 
+#include <stdlib.h>
+
 ingot_options machine_options(void) {
-    return (ingot_options){0};
+    return (ingot_options){.stress_heap = getenv("INGOT_STRESS_HEAP") != NULL};
 }
 
 ingot_status machine_load(const uint8_t *bytes, size_t size, ingot_image *image,

@@ -3,11 +3,11 @@
  * table in the order of INGOT_BUILTINS.
  *
  * A row is X(name, result, parameters), and every builtin takes the instance first. One that
- * fails traps, and so does not return. */
+ * fails traps, and so does not return. A result of kind OBJECT is a traced reference. */
 #ifndef INGOT_ABI_BUILTINS_H
 #define INGOT_ABI_BUILTINS_H
 
-#include <ingot/abi/state.h>
+#include <ingot/abi/heap.h>
 
 /* clang-format off */
 #define INGOT_CORE_BUILTINS(X, P) \
@@ -44,7 +44,9 @@
     X(is_subtype, U32, P(WORD, const ingot_type_info *) P(WORD, const ingot_type_info *)) \
     /* A reference as a native import receives it, and one that it returned, checked. */ \
     X(ref_to_host, WORD, P(WORD, void *) P(U32, ingot_type)) \
-    X(ref_from_host, WORD, P(WORD, ingot_ref) P(U32, ingot_type))
+    X(ref_from_host, WORD, P(WORD, ingot_ref) P(U32, ingot_type)) \
+    /* Once the import has returned, for each traced reference that it received. */ \
+    X(ref_release, VOID, P(WORD, ingot_ref))
 
 #define INGOT_THREAD_BUILTINS(X, P) \
     /* On an address that is in bounds and aligned: (address, expected, size in bytes, timeout). */ \
@@ -55,15 +57,31 @@
                                     P(U64, uint64_t)) \
     /* In place of memory_new, for a shared memory. */ \
     X(shared_memory_new, VOID, P(WORD, const ingot_memory_info *))
+
+#define INGOT_GC_BUILTINS(X, P) \
+    /* An object of (type, length), with only its header and length set. This and the next collect. */ \
+    X(allocate, OBJECT, P(WORD, const ingot_type_info *) P(U32, uint32_t)) \
+    /* An exnref for the exception that is pending. */ \
+    X(capture_exception, OBJECT, ) \
+    /* After a reference is stored at this place in an object that is INGOT_WATCHED. */ \
+    X(remember, VOID, P(WORD, ingot_object *) P(WORD, void **)) \
+    /* These write (array, first, count), from a value or a source that is in bounds as well. */ \
+    X(array_fill, VOID, INGOT_ARRAY_RUN(P) P(WORD, const ingot_value *)) \
+    X(array_copy, VOID, INGOT_ARRAY_RUN(P) P(WORD, const ingot_array *) P(U32, uint32_t)) \
+    X(array_copy_data, VOID, INGOT_ARRAY_RUN(P) P(WORD, const uint8_t *)) \
+    X(array_copy_segment, VOID, INGOT_ARRAY_RUN(P) P(U32, uint32_t) P(U32, uint32_t))
+#define INGOT_ARRAY_RUN(P) P(WORD, ingot_array *) P(U32, uint32_t) P(U32, uint32_t)
 /* clang-format on */
 
-#define INGOT_BUILTINS(X, P) INGOT_CORE_BUILTINS(X, P) INGOT_THREAD_BUILTINS(X, P)
+#define INGOT_BUILTINS(X, P) \
+    INGOT_CORE_BUILTINS(X, P) INGOT_THREAD_BUILTINS(X, P) INGOT_GC_BUILTINS(X, P)
 
 #define INGOT_RESULT_NEVER _Noreturn void
 #define INGOT_RESULT_VOID void
 #define INGOT_RESULT_U32 uint32_t
 #define INGOT_RESULT_U64 uint64_t
 #define INGOT_RESULT_WORD void *
+#define INGOT_RESULT_OBJECT void *
 #define INGOT_PARAMETER(kind, type) , type
 #define INGOT_DECLARE_BUILTIN(name, result, parameters) \
     INGOT_RESULT_##result ingot_rt_##name(ingot_instance *parameters);

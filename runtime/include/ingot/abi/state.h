@@ -22,7 +22,11 @@
     F(WORD, ingot_value *, pending_values) /* its arguments or payload */                          \
     F(U64, int64_t, fuel) /* INGOT_METERS_FUEL code subtracts, and traps below zero */             \
     F(WORD, const ingot_code *, builtins) /* for an image: the table of builtins.h */              \
-    F(WORD, const ingot_descriptor *, descriptor)
+    F(WORD, const ingot_descriptor *, descriptor)                                                  \
+    F(WORD, struct ingot_frame *, frames) /* the innermost; see heap.h */                          \
+    /* Compiled code allocates from this range, and calls the runtime if it is too short. */       \
+    F(WORD, uintptr_t, heap_top)                                                                   \
+    F(WORD, uintptr_t, heap_limit)
 
 /* A function reference points to one of these, in the instance that defines the function. Each is
  * filled when first needed, by the runtime or by compiled code. */
