@@ -132,11 +132,12 @@ static void close_frame(emitter *e) {
         ssa_close_loop(e);
     else
         close_label(e, open);
+    open->closed = true;
     e->frames.count--;
 }
 
 static void branch_if(emitter *e, const wasm_instruction *instruction, LLVMValueRef condition) {
-    LLVMBasicBlockRef taken = edge_to(e, frame_at(e, instruction->index));
+    LLVMBasicBlockRef taken = edge_to(e, destination(e, instruction->index));
     LLVMBasicBlockRef not_taken = new_block(e);
     branch_on(e, instruction, condition, taken, not_taken);
     enter_block(e, not_taken);
@@ -155,6 +156,7 @@ static LLVMBasicBlockRef case_block(emitter *e, map *blocks, uint32_t depth) {
 }
 
 static void branch_table(emitter *e, const wasm_instruction *instruction) {
+    note_dispatch(e, instruction);
     LLVMValueRef selector = pop(e);
     for (uint32_t i = 0; i < frame_at(e, instruction->index)->label_count; i++)
         peek(e, i);
@@ -209,7 +211,7 @@ void lower_control(emitter *e, const wasm_instruction *instruction) {
     case OP_IF: open_if(e, instruction); break;
     case OP_ELSE: open_else(e); break;
     case OP_END: close_frame(e); break;
-    case OP_BR: branch(e, frame_at(e, instruction->index)); break;
+    case OP_BR: branch(e, destination(e, instruction->index)); break;
     case OP_BR_IF: branch_if(e, instruction, pop_condition(e)); break;
     case OP_BR_TABLE: branch_table(e, instruction); break;
     case OP_RETURN: return_results(e, e->module->functions[e->index].type); break;

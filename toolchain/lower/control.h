@@ -15,6 +15,11 @@ typedef struct frame {
     struct frame *handler;    /* the `try` that catches what is thrown here, or NULL */
     struct frame *outer_handler;
 
+    /* Of a loop that starts with a br_table on a local: the frame that each value leads to. */
+    uint32_t selector, case_count;
+    struct frame **cases;
+    bool closed;
+
     /* An `if` or a `try` has an inner scope for each arm. Its join is where the next arm starts. */
     join *arm;
     LLVMBasicBlockRef next_arm;
@@ -31,6 +36,12 @@ frame *frame_at(emitter *e, uint32_t depth);
 void branch(emitter *e, frame *to);
 /* Ends the innermost frame's arm, and goes on at the start of the next if anything leads there. */
 void next_arm(emitter *e);
+
+/* dispatch.c */
+
+void note_dispatch(emitter *e, const wasm_instruction *table);
+/* Where a branch to this depth is sure to end up. */
+frame *destination(emitter *e, uint32_t depth);
 
 /* exception.c */
 

@@ -42,6 +42,21 @@ static LLVMValueRef extend_low_bits(emitter *e, LLVMValueRef value, LLVMTypeRef 
     return LLVMBuildSExt(e->ir, resize(e, value, low), LLVMTypeOf(value), "");
 }
 
+static LLVMValueRef unextended(const emitter *e, LLVMValueRef value) {
+    return LLVMIsAZExtInst(value) && LLVMTypeOf(LLVMGetOperand(value, 0)) == e->unit->i32
+               ? LLVMGetOperand(value, 0)
+               : NULL;
+}
+
+/* Go does its address arithmetic in 64 bits. Undoing that here lets bounds.c see the addresses. */
+static LLVMValueRef wrap(emitter *e, LLVMValueRef value) {
+    if (LLVMGetInstructionOpcode(value) == LLVMAdd &&
+        LLVMIsAConstantInt(LLVMGetOperand(value, 1)) && unextended(e, LLVMGetOperand(value, 0)))
+        return LLVMBuildAdd(e->ir, unextended(e, LLVMGetOperand(value, 0)),
+                            resize(e, LLVMGetOperand(value, 1), e->unit->i32), "");
+    return unextended(e, value) ? unextended(e, value) : resize(e, value, e->unit->i32);
+}
+
 static bool is_float(ingot_type type) {
     return type == INGOT_F32 || type == INGOT_F64;
 }
@@ -63,6 +78,7 @@ static LLVMValueRef convert(emitter *e, wasm_opcode opcode, LLVMValueRef value) 
     const wasm_opcode_info *info = &wasm_opcodes[opcode];
     LLVMTypeRef type = llvm_type(e->unit, info->results[0]);
     switch (opcode) {
+    case OP_I32_WRAP_I64: return wrap(e, value);
     case OP_I32_REINTERPRET_F32:
     case OP_I64_REINTERPRET_F64:
     case OP_F32_REINTERPRET_I32:

@@ -17,7 +17,7 @@ typedef struct edge {
 struct join {
     uint32_t id, depth;
     const join *outer; /* the scope around a scope, or the loop around a loop */
-    const join *skip;  /* a farther scope, spaced so that a search outwards is logarithmic */
+    const join *skip;  /* a farther one, spaced so that a search outwards is logarithmic */
     uint64_t time;     /* when the scope closed, or the loop began */
     wasm_range extent; /* of a loop */
     LLVMBasicBlockRef block;
@@ -55,19 +55,24 @@ struct ssa {
     VECTOR(const join *) passed;
 };
 
-static join *new_join(emitter *e) {
+/* The outermost scope and the outermost loop stand for the whole function, and have no `outer`. */
+static join *new_join(emitter *e, const join *outer, uint64_t time) {
     join *made = ARENA_NEW(&e->storage, join, 1);
-    made->id = (uint32_t)e->ssa->all_joins.count;
+    *made =
+        (join){.id = (uint32_t)e->ssa->all_joins.count, .outer = outer, .skip = made, .time = time};
+    if (outer) {
+        const join *far = outer->skip;
+        made->depth = outer->depth + 1;
+        made->skip = outer->depth - far->depth == far->depth - far->skip->depth ? far->skip : outer;
+    }
     VECTOR_PUSH(e->ssa->all_joins, made);
     return made;
 }
 
 void ssa_begin(emitter *e) {
     e->ssa = ARENA_NEW(&e->storage, struct ssa, 1);
-    join *whole = new_join(e);
-    whole->time = STILL_OPEN;
-    whole->skip = whole;
-    e->ssa->scope = whole;
+    e->ssa->scope = new_join(e, NULL, STILL_OPEN);
+    e->ssa->now.loop = new_join(e, NULL, 0);
 }
 
 static history *history_of(emitter *e, variable name) {
@@ -131,11 +136,18 @@ static bool is_assigned_in(const history *record, const join *loop) {
     return low < record->offsets.count && record->offsets.items[low] < loop->extent.end;
 }
 
+/* Whether the variable enters the loop, and leaves each iteration, unchanged since `latest`. */
+static bool passes_through(const history *record, const assignment *latest, const join *loop) {
+    return loop->time > latest->time && !is_assigned_in(record, loop);
+}
+
 /* The join that stands between an assignment and a later point, or NULL if none does. */
 static const join *intervening_join(const history *record, const assignment *latest, point at) {
-    for (const join *loop = at.loop; loop && loop->time > latest->time; loop = loop->outer)
-        if (is_assigned_in(record, loop))
-            return loop;
+    const join *loop = at.loop;
+    while (passes_through(record, latest, loop))
+        loop = passes_through(record, latest, loop->skip) ? loop->skip : loop->outer;
+    if (loop->time > latest->time)
+        return loop;
     const join *scope = latest->scope;
     if (scope->time > at.time)
         return NULL;
@@ -179,13 +191,7 @@ LLVMValueRef ssa_get(emitter *e, variable name) {
 }
 
 join *ssa_open_scope(emitter *e) {
-    const join *outer = e->ssa->scope, *far = outer->skip;
-    join *scope = new_join(e);
-    scope->outer = outer;
-    scope->depth = outer->depth + 1;
-    scope->skip = outer->depth - far->depth == far->depth - far->skip->depth ? far->skip : outer;
-    scope->time = STILL_OPEN;
-    return e->ssa->scope = scope;
+    return e->ssa->scope = new_join(e, e->ssa->scope, STILL_OPEN);
 }
 
 void ssa_close_scope(emitter *e, LLVMBasicBlockRef block) {
@@ -197,10 +203,9 @@ void ssa_close_scope(emitter *e, LLVMBasicBlockRef block) {
 
 join *ssa_open_loop(emitter *e, uint32_t offset, LLVMBasicBlockRef head) {
     struct ssa *ssa = e->ssa;
-    join *loop = new_join(e);
+    join *loop = new_join(e, ssa->now.loop, ssa->now.time + 1);
     ssa_add_edge(e, loop);
-    loop->outer = ssa->now.loop;
-    loop->time = ++ssa->now.time;
+    ssa->now.time++;
     loop->extent = (wasm_range){offset, *(uint32_t *)map_get(&ssa->loop_ends, offset)};
     loop->block = head;
     ssa->now.loop = loop;
@@ -213,10 +218,6 @@ void ssa_close_loop(emitter *e) {
 
 void ssa_add_edge(emitter *e, join *target) {
     VECTOR_PUSH(target->edges, (edge){e->ssa->now, LLVMGetInsertBlock(e->ir)});
-}
-
-size_t ssa_edge_count(const join *target) {
-    return target->edges.count;
 }
 
 const join *ssa_scope(const emitter *e) {

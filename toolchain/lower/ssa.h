@@ -42,7 +42,6 @@ void ssa_close_loop(emitter *e);
 
 /* Records that the current block ends in a branch to the join. */
 void ssa_add_edge(emitter *e, join *target);
-size_t ssa_edge_count(const join *target);
 
 /* The innermost scope. What is built in it dominates all later code for as long as it is open. */
 const join *ssa_scope(const emitter *e);
