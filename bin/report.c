@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* In allocation_failure.cpp. */
@@ -64,11 +65,6 @@ int report_output_flushed(int status) {
 
 /* From here on nothing may allocate or lock, and several threads may fail at once. */
 
-static void say(const char *string) {
-    if (write(STDERR_FILENO, string, strlen(string)) < 0)
-        return;
-}
-
 static void clean_up(void) {
     static atomic_flag ending = ATOMIC_FLAG_INIT;
     sigset_t all;
@@ -80,25 +76,27 @@ static void clean_up(void) {
     jobs_release();
 }
 
-static _Noreturn void on_out_of_memory(void) {
+/* Only the first line of `detail`: LLVM may follow it with a dump. */
+static _Noreturn void end_with(const char *message, const char *detail) {
     clean_up();
-    say("ingot: out of memory; fewer jobs (-j) or a lower -O level need less\n");
+    const struct iovec parts[] = {
+        {(char *)message, strlen(message)}, {(char *)detail, strcspn(detail, "\n")}, {"\n", 1}};
+    while (writev(STDERR_FILENO, parts, COUNT_OF(parts)) < 0 && errno == EINTR) {
+    }
     _exit(EXIT_FAILURE);
 }
 
+static _Noreturn void on_out_of_memory(void) {
+    end_with("ingot: out of memory; fewer jobs (-j) or a lower -O level need less", "");
+}
+
 static _Noreturn void on_llvm_error(const char *reason) {
-    clean_up();
-    say("ingot: LLVM cannot compile this module for this target: ");
-    say(reason);
-    say("\n");
-    _exit(EXIT_FAILURE);
+    end_with("ingot: LLVM cannot compile this module for this target: ", reason);
 }
 
 static void on_crash(int number) {
     (void)number;
-    clean_up();
-    say("ingot: internal error: the compiler crashed; please report it, with the module\n");
-    _exit(EXIT_FAILURE);
+    end_with("ingot: internal error: the compiler crashed; please report it, with the module", "");
 }
 
 /* The signal, raised again, arrives when the handler returns. */
@@ -112,10 +110,11 @@ static struct {
     int number;
     void (*handler)(int);
     bool installed;
-} handlers[] = {{SIGINT, on_kill, false},   {SIGTERM, on_kill, false}, {SIGHUP, on_kill, false},
-                {SIGQUIT, on_kill, false},  {SIGXCPU, on_kill, false}, {SIGSEGV, on_crash, false},
-                {SIGBUS, on_crash, false},  {SIGILL, on_crash, false}, {SIGFPE, on_crash, false},
-                {SIGABRT, on_crash, false}, {SIGPIPE, SIG_IGN, false}, {SIGXFSZ, SIG_IGN, false}};
+} handlers[] = {{SIGINT, on_kill, false},   {SIGTERM, on_kill, false},  {SIGHUP, on_kill, false},
+                {SIGQUIT, on_kill, false},  {SIGXCPU, on_kill, false},  {SIGSEGV, on_crash, false},
+                {SIGBUS, on_crash, false},  {SIGILL, on_crash, false},  {SIGFPE, on_crash, false},
+                {SIGABRT, on_crash, false}, {SIGTRAP, on_crash, false}, {SIGPIPE, SIG_IGN, false},
+                {SIGXFSZ, SIG_IGN, false}};
 
 void report_faults(const char *subcommand) {
     running_subcommand = subcommand;

@@ -111,6 +111,12 @@ class Faults(DriverTest):
         self.assertEqual(status, 1)
         self.assertRegex(err, rb"\Aingot: internal error.*\n\Z")
 
+    def test_a_fatal_error_in_llvm(self):
+        # LLVM finds only while it emits code that these two extensions share their encodings.
+        command = "compile calc.wasm -o out.o --target riscv32 --features +d,+zcmp"
+        self.refused(command, 1, "LLVM cannot compile", "zcmp")
+        self.assert_untouched()
+
     def test_a_missing_or_failing_linker(self):
         command = "compile exit_at_start.wasm --emit exe -o out.o"
         self.refused(f"{command} --cc ./absent", 1, "./absent", "No such file")

@@ -85,6 +85,8 @@ class Targets(DriverTest):
             ("x86_64 --cpu pentium4", "64bit", "baseline CPU is x86-64"),
             ("x86_64 --features -sse2", "sse2"),
             ("i686 --cpu pentium3", "sse2"),
+            ("aarch64 --features +reserve-x1", "cannot have the feature 'reserve-x1'"),
+            ("thumbv6m --features +thumb2", "Thumb-2"),
             ("thumbv6m-none-eabihf", "needs an FPU", "cortex-m0"),
             ("thumbv7em-none-eabihf --cpu cortex-m0", "needs an FPU"),
             ("thumbv7em-none-eabihf --features -fpregs", "needs an FPU"),

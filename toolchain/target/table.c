@@ -8,26 +8,31 @@
 
 const target_family target_families[FAMILY_COUNT] = {
     [FAMILY_X86_64] = {ARCH_X86_64, 8, 6, "sse2", NAMES("64bit", "64bit-mode", "sse2"),
-                       NAMES("16bit-mode", "32bit-mode", "soft-float"),
+                       NAMES("16bit-mode", "32bit-mode", "soft-float", "tagged-globals"),
                        CHECKED(INGOT_X86_FEATURES)},
     /* Without SSE2, floats would be computed in x87's wider format. */
     [FAMILY_I686] = {ARCH_I686, 4, 0, "sse2", NAMES("32bit-mode", "sse2", "x87", "cx8"),
-                     NAMES("16bit-mode", "64bit-mode", "soft-float"), CHECKED(INGOT_X86_FEATURES)},
-    [FAMILY_AARCH64] = {ARCH_AARCH64, 8, 8, "neon", NAMES("fp-armv8"), NAMES("outline-atomics"),
+                     NAMES("16bit-mode", "64bit-mode", "soft-float", "tagged-globals", "lvi-*"),
+                     CHECKED(INGOT_X86_FEATURES)},
+    [FAMILY_AARCH64] = {ARCH_AARCH64, 8, 8, "neon", NAMES("fp-armv8"),
+                        NAMES("outline-atomics", "reserve-x[1-7]"),
                         CHECKED(INGOT_AARCH64_FEATURES)},
     [FAMILY_ARM] = {ARCH_ARM, 4, 4, "neon", NAMES("aclass", "v7", "vfp3d16"),
-                    NAMES("soft-float", "neonfp"), CHECKED(INGOT_ARM_FEATURES)},
-    [FAMILY_CORTEX_M] = {ARCH_ARM, 4, 4, "mve", NAMES("mclass", "thumb-mode"), NAMES("neon"),
+                    NAMES("soft-float", "neonfp", "noarm"), CHECKED(INGOT_ARM_FEATURES)},
+    [FAMILY_CORTEX_M] = {ARCH_ARM, 4, 4, "mve", NAMES("mclass", "thumb-mode", "v6m"), NAMES("neon"),
                          CHECKED(INGOT_CORTEX_M_FEATURES)},
     [FAMILY_RISCV64] = {ARCH_RISCV64, 8, 8, "v", NAMES("64bit", "m", "a", "d"),
-                        NAMES("32bit", "e", "zfinx"), CHECKED(INGOT_RISCV64_FEATURES)},
-    [FAMILY_RISCV32] = {ARCH_RISCV32, 4, 8, "v", NAMES("32bit"), NAMES("64bit", "e", "zfinx"),
+                        NAMES("32bit", "e", "zfinx", "reserve-x[12]", "zc[ef]", "zcm[pt]", "zilsd",
+                              "xwchc"),
+                        CHECKED(INGOT_RISCV64_FEATURES)},
+    [FAMILY_RISCV32] = {ARCH_RISCV32, 4, 8, "v", NAMES("32bit"),
+                        NAMES("64bit", "e", "zfinx", "reserve-x[12]"),
                         CHECKED(INGOT_RISCV32_FEATURES)},
     /* The fifth argument register is one that a callee must preserve. */
     [FAMILY_S390X] = {ARCH_S390X, 8, 4, "vector", NAMES("fp-extension"), NAMES("soft-float"),
                       CHECKED(INGOT_S390X_FEATURES)},
     [FAMILY_PPC64LE] = {ARCH_PPC64LE, 8, 8, "vsx", NAMES("64bit-support", "power8-vector"),
-                        NAMES("spe", "aix"), CHECKED(INGOT_PPC64LE_FEATURES)},
+                        NAMES("spe", "aix*"), CHECKED(INGOT_PPC64LE_FEATURES)},
 };
 
 /* clang-format off */

@@ -24,7 +24,7 @@ typedef struct target_family {
     unsigned tail_call_arguments;
     const char *vector_feature;
     const char *const *needed;    /* features that every CPU must have */
-    const char *const *forbidden; /* features that would change the ABI or the results */
+    const char *const *forbidden; /* patterns of those that break the ABI, the results or LLVM */
     const char *const *checked;   /* at run time, in the order of their bits */
 } target_family;
 

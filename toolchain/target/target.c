@@ -8,6 +8,7 @@
 
 #include <ingot/abi/descriptor.h>
 
+#include <fnmatch.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
@@ -197,10 +198,12 @@ static bool check_family(resolver *r) {
                         "%s needs the feature '%s', which the CPU %s lacks%s; its baseline "
                         "CPU is %s",
                         r->row->name, *name, r->cpu, edited, r->row->cpu);
-    for (const char *const *name = family->forbidden; *name; name++)
-        if (has(r, *name))
-            return fail(r->error, "%s cannot have the feature '%s', which the CPU %s has%s",
-                        r->row->name, *name, r->cpu, edited);
+    VECTOR_EACH (feature, r->enabled)
+        for (const char *const *pattern = family->forbidden; feature->enabled && *pattern;
+             pattern++)
+            if (fnmatch(*pattern, feature->name, 0) == 0)
+                return fail(r->error, "%s cannot have the feature '%s', which the CPU %s has%s",
+                            r->row->name, feature->name, r->cpu, edited);
     return true;
 }
 
@@ -222,8 +225,9 @@ static bool settle_cortex_m(resolver *r, target *result) {
                     "the hard-float ABI needs an FPU, and %s has none%s; use --target-abi "
                     "soft, or a CPU such as cortex-m4",
                     r->cpu, r->request->features ? " with these --features" : "");
-    if (has(r, "fpregs") && !has(r, "thumb2"))
-        return fail(r->error, "%s cannot have an FPU; leave it out of --features", r->cpu);
+    if (!has(r, "v7") && (has(r, "fpregs") || has(r, "thumb2")))
+        return fail(r->error, "%s has neither Thumb-2 nor an FPU; leave them out of --features",
+                    r->cpu);
     r->row = row;
     if (!hard && !r->float_instructions_wanted) {
         text_printf(&r->features, "+soft-float,-fpregs,");
