@@ -147,6 +147,11 @@ class Targets(DriverTest):
                 code = self.ok(f"compile calc.wasm --target {options} --emit asm -o -")
                 self.assertEqual(".f32" in code, uses_fpu)
 
+    def test_only_hosted_objects_have_the_stack_note(self):
+        for name, noted in [("armv7", True), ("thumbv7em", False), ("riscv32", False)]:
+            self.ok(f"compile calc.wasm --target {name}")
+            self.assertEqual(".note.GNU-stack" in self.llvm("llvm-readelf", "-S", "calc.o"), noted)
+
     def test_branch_protection_is_noted_in_the_object(self):
         for options, note in [
             ("aarch64 --branch-protection standard", "BTI, PAC"),

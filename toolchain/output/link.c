@@ -7,6 +7,8 @@
 
 #include <ingot/abi/image.h>
 
+#include <llvm-c/Core.h>
+#include <llvm-c/Object.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -51,6 +53,25 @@ bool link_object(const compiled_module *compiled, text *out, diagnostic *error) 
     bool ready = start_job(&job, compiled);
     COMMAND_ADD(&job.command, "--relocatable");
     return finish_job(&job, ready, out);
+}
+
+/* Neither LLVM nor lld can be told to leave the section out. It is empty, so its name is all. */
+void drop_stack_note(text *object) {
+    static const char before[] = ".note.GNU-stack";
+    static const char after[sizeof before] = ".note.any-stack";
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(object->items, object->count, "", false);
+    char *unused;
+    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &unused);
+    LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
+    for (; !LLVMObjectFileIsSectionIteratorAtEnd(binary, section); LLVMMoveToNextSection(section)) {
+        const char *name = LLVMGetSectionName(section); /* points into the object */
+        if (name && strcmp(name, before) == 0)
+            memcpy(object->items + (name - object->items), after, sizeof after);
+    }
+    LLVMDisposeSectionIterator(section);
+    LLVMDisposeBinary(binary);
+    LLVMDisposeMemoryBuffer(buffer);
 }
 
 /* The words that image.ld leaves at the start. */

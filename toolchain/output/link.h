@@ -7,6 +7,9 @@
 /* One relocatable ELF object. */
 MUST_USE bool link_object(const compiled_module *compiled, text *out, diagnostic *error);
 
+/* Takes from an ELF object the note that its stack need not be executable. */
+void drop_stack_note(text *object);
+
 /* `flags` are those of the image's header. */
 MUST_USE bool link_image(const compiled_module *compiled, const compile_options *options,
                          uint32_t flags, text *out, diagnostic *error);

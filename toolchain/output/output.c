@@ -52,8 +52,9 @@ static bool merge_units(compiled_module *compiled, const compile_options *option
     } else if (!link_object(compiled, out, error)) {
         return false;
     }
-    if (!options->target->hosted && options->form == FORM_OBJECT)
-        unmark_stack(out);
+    /* GNU ld warns if only some objects have the note, and GCC's for bare metal have none. */
+    if (options->form == FORM_OBJECT && !options->target->hosted)
+        drop_stack_note(out);
     return true;
 }
 
@@ -62,9 +63,9 @@ static bool assemble(const wasm_module *module, output_kind kind, const compile_
     if (kind == OUTPUT_IMAGE)
         return link_image(compiled, options, image_flags(module), out, error);
     if (kind != OUTPUT_ARCHIVE)
-        return merge_units(compiled, options, out, error);
+        return merge_units(compiled, options, options, out, error);
     text object = {0};
-    bool merged = merge_units(compiled, options, &object, error);
+    bool merged = merge_units(compiled, options, options, &object, error);
     if (merged)
         write_archive(module, options, &object, out);
     text_free(&object);
