@@ -29,21 +29,6 @@ static uint32_t image_flags(const wasm_module *module) {
     return module->features & beyond_core ? INGOT_IMAGE_BEYOND_CORE : 0;
 }
 
-/* LLVM marks every ELF object as needing no executable stack, and GCC for bare metal marks none.
- * GNU ld warns of such a mixture, so the empty section that is the mark gets another name. */
-static void unmark_stack(text *object) {
-    static const char mark[] = ".note.GNU-stack";
-    Elf32_Ehdr file;
-    Elf32_Shdr names;
-    memcpy(&file, object->items, sizeof file);
-    memcpy(&names, object->items + file.e_shoff, sizeof names);
-    size_t index = file.e_shstrndx == SHN_XINDEX ? names.sh_link : file.e_shstrndx;
-    memcpy(&names, object->items + file.e_shoff + (index * sizeof names), sizeof names);
-    char *name = memmem(object->items + names.sh_offset, names.sh_size, mark, sizeof mark);
-    if (name)
-        memcpy(name, ".note.no-system", sizeof mark);
-}
-
 static bool merge_units(compiled_module *compiled, const compile_options *options, text *out,
                         diagnostic *error) {
     if (compiled->units.count == 1) {
@@ -63,9 +48,9 @@ static bool assemble(const wasm_module *module, output_kind kind, const compile_
     if (kind == OUTPUT_IMAGE)
         return link_image(compiled, options, image_flags(module), out, error);
     if (kind != OUTPUT_ARCHIVE)
-        return merge_units(compiled, options, options, out, error);
+        return merge_units(compiled, options, out, error);
     text object = {0};
-    bool merged = merge_units(compiled, options, options, &object, error);
+    bool merged = merge_units(compiled, options, &object, error);
     if (merged)
         write_archive(module, options, &object, out);
     text_free(&object);
