@@ -57,7 +57,7 @@ add_configuration(O2-check -O2 --bounds check)
 
 function(add_target name)
   # The scripts want more than a real micro:bit has.
-  set(BOARD_RAM_SIZE 0x1000000)
+  set(BOARD_RAM_SIZE 0x8000000)
   set(toolchain "${PROJECT_SOURCE_DIR}/cmake/toolchains/${name}.cmake")
   include("${toolchain}")
   set(player "${CMAKE_CURRENT_BINARY_DIR}/player_${name}/spec-player")
