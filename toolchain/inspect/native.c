@@ -85,19 +85,22 @@ bool is_object(byte_span file) {
 
 /* The first object in an archive, which is the only one in those that Ingot writes. */
 static byte_span first_member(byte_span archive) {
-    enum { HEADER_SIZE = 60, SIZE_AT = 48, SIZE_DIGITS = 10 };
+    enum { HEADER_SIZE = 60, SIZE_AT = 48 };
     for (size_t at = strlen(ARCHIVE_MAGIC); at + HEADER_SIZE <= archive.size;) {
-        char digits[SIZE_DIGITS + 1] = {0};
-        memcpy(digits, archive.bytes + at + SIZE_AT, SIZE_DIGITS);
+        char header[HEADER_SIZE + 1] = {0};
+        memcpy(header, archive.bytes + at, HEADER_SIZE);
         at += HEADER_SIZE;
-        byte_span member = {archive.bytes + at, strtoul(digits, NULL, 10)};
+        byte_span member = {archive.bytes + at, strtoul(header + SIZE_AT, NULL, 10)};
         if (member.size > archive.size - at)
             break;
-        bool is_index = archive.bytes[at - HEADER_SIZE] == '_' ||
-                        !memcmp(archive.bytes + at - HEADER_SIZE, "/ ", 2);
-        if (!is_index && machine_of_object(member))
-            return member;
         at += member.size + member.size % 2;
+        /* In the BSD form, a name of the stated length comes first. */
+        size_t name = strncmp(header, "#1/", 3) == 0 ? strtoul(header + 3, NULL, 10) : 0;
+        if (name > member.size)
+            break;
+        member = (byte_span){member.bytes + name, member.size - name};
+        if (strncmp(header, "/ ", 2) != 0 && machine_of_object(member))
+            return member;
     }
     return (byte_span){archive.bytes, 0};
 }
@@ -170,7 +173,7 @@ static bool read_symbols(subject *found, LLVMBinaryRef binary, bool elf, diagnos
             VECTOR_PUSH(code, (symbol){copy_name(found, name), contents.bytes + offset,
                                        contents.bytes + contents.size,
                                        elf ? LLVMGetSymbolSize(each) : 0});
-        } else if (strstr(name, "_module") && is_descriptor(found, contents, offset)) {
+        } else if (strstr(name, "..descriptor") && is_descriptor(found, contents, offset)) {
             constants = contents;
             descriptor = offset;
         }

@@ -3,7 +3,16 @@
 
 #include <math.h>
 
+LLVMValueRef zero_if_nan(emitter *e, LLVMValueRef value) {
+    return LLVMBuildSelect(e->ir, LLVMBuildFCmp(e->ir, LLVMRealORD, value, value, ""), value,
+                           LLVMConstNull(LLVMTypeOf(value)), "");
+}
+
 LLVMValueRef truncate_saturating(emitter *e, LLVMValueRef value, LLVMTypeRef type, bool is_signed) {
+    /* LLVM clamps with a maximum that should replace a NaN, but PowerPC's keeps a signalling one.
+     */
+    if (e->target->arch == ARCH_PPC64LE)
+        value = zero_if_nan(e, value);
     return call_intrinsic(e, is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
                           (LLVMTypeRef[]){type, LLVMTypeOf(value)}, 2, &value, 1);
 }

@@ -170,6 +170,7 @@ typedef enum rounding { ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO, ROUND_TO_EVEN } rou
 LLVMValueRef float_round(emitter *e, LLVMValueRef value, rounding direction);
 /* Promotes or demotes. */
 LLVMValueRef float_resize(emitter *e, LLVMValueRef value, LLVMTypeRef type);
+LLVMValueRef zero_if_nan(emitter *e, LLVMValueRef value);
 LLVMValueRef truncate_saturating(emitter *e, LLVMValueRef value, LLVMTypeRef type, bool is_signed);
 
 /* reference.c and table.c */

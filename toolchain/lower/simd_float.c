@@ -46,11 +46,6 @@ LLVMValueRef simd_multiply_add(emitter *e, const simd_op *op) {
     return float_arithmetic(e, LLVMFAdd, float_arithmetic(e, LLVMFMul, a, op->b), op->c);
 }
 
-static LLVMValueRef zero_if_nan(emitter *e, LLVMValueRef value) {
-    return LLVMBuildSelect(e->ir, LLVMBuildFCmp(e->ir, LLVMRealORD, value, value, ""), value,
-                           LLVMConstNull(LLVMTypeOf(value)), "");
-}
-
 /* The lowest integer stands for a NaN and for whatever is out of range. */
 static LLVMValueRef x86_truncate(emitter *e, LLVMValueRef singles) {
     return MACHINE_INTRINSIC(e, "llvm.x86.sse2.cvttps2dq", singles);
