@@ -13,6 +13,8 @@ const ingot_function *ingot_function_at(ingot_instance *instance, uint32_t index
     }
     ingot_function *function = ingot_state(instance, descriptor->functions_state);
     function += index;
+    if (INGOT_LIKELY(function->type))
+        return function;
     function->type = ingot_type_at(descriptor, info->type);
     function->code = (ingot_code)ingot_follow(&info->code);
     function->context = ingot_context(instance);

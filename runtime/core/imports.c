@@ -11,7 +11,7 @@ static bool find_listed(const ingot_options *options, const ingot_item *wanted,
         *found = options->imports[i];
         if (!is_named(found->module, wanted->module, wanted->module_size))
             continue;
-        if (found->instance && find_export)
+        if (found->instance)
             found->value = find_export(found->instance, wanted->name, wanted->name_size);
         if (found->instance ? found->value.owner != NULL
                             : is_named(found->name, wanted->name, wanted->name_size))
@@ -54,13 +54,19 @@ ingot_extern ingot_resolve_import(ingot_instance *instance, uint32_t index,
     return found.value;
 }
 
+/* Any export of an instance is as unwelcome as another. */
+static ingot_extern assume_export(ingot_instance *instance, const char *name, size_t size) {
+    (void)name, (void)size;
+    return (ingot_extern){.owner = instance};
+}
+
 void ingot_bind_imports_alone(ingot_instance *instance) {
     const ingot_descriptor *descriptor = instance->descriptor;
     if (!ingot_private_of(instance)->setup)
         return; /* a reset */
     /* If all imports are functions, they are the first of `functions`. */
     for (uint32_t i = 0; i < descriptor->import_count; i++)
-        if (ingot_resolve_import(instance, i, NULL).owner ||
+        if (ingot_resolve_import(instance, i, assume_export).owner ||
             ingot_type_at(descriptor, ingot_function_info_at(descriptor, i)->type)->has_refs)
             ingot_refuse(instance, INGOT_INCOMPATIBLE, INGOT_CAUSE_NOT_ALONE, i);
 }

@@ -9,7 +9,7 @@
 typedef ingot_extern ingot_export_finder(ingot_instance *instance, const char *name, size_t size);
 
 /* Binds the import if it is a host function, and returns none; or returns the extern that it is.
- * Otherwise it refuses instantiation. Whole instances are searched only given `find_export`. */
+ * Otherwise it refuses instantiation. `find_export` searches a whole instance. */
 ingot_extern ingot_resolve_import(ingot_instance *instance, uint32_t index,
                                   ingot_export_finder *find_export);
 

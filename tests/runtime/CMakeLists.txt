@@ -8,8 +8,21 @@ foreach(letter IN ITEMS a b)
   string(REPEAT ${letter} 40000 letters)
   configure_file(modules/bulky.wat.in bulky_${letter}.wat @ONLY)
 endforeach()
+# Each type names the one before it twice, so comparing them as trees would never end.
+foreach(index RANGE 1 3000)
+  math(EXPR last "${index} - 1")
+  string(APPEND chain "(type $t${index} (func (param (ref null $t${last}) (ref null $t${last}))))\n")
+endforeach()
+set(deep_root i32)
+configure_file(modules/deep.wat.in deep_a.wat @ONLY)
+configure_file(modules/deep.wat.in deep_b.wat @ONLY)
+set(deep_root i64)
+configure_file(modules/deep.wat.in deep_c.wat @ONLY)
+
 file(GLOB texts CONFIGURE_DEPENDS modules/*.wat)
-list(APPEND texts "${CMAKE_CURRENT_BINARY_DIR}/bulky_a.wat" "${CMAKE_CURRENT_BINARY_DIR}/bulky_b.wat")
+foreach(name IN ITEMS bulky_a bulky_b deep_a deep_b deep_c)
+  list(APPEND texts "${CMAKE_CURRENT_BINARY_DIR}/${name}.wat")
+endforeach()
 ingot_assemble(runtime_modules ${texts})
 
 set(spinner_options INTERRUPTIBLE FUEL)
@@ -41,6 +54,15 @@ endfunction()
 foreach(name IN ITEMS calls linking storage limits host threads scale)
   runtime_test(${name} guard runtime_guard)
   runtime_test(${name} check runtime_check)
+endforeach()
+
+runtime_test(images guard runtime_guard)
+foreach(name IN ITEMS basics consumer provider)
+  add_wasm_aot(runtime_${name}_image MODULE WASM "${CMAKE_CURRENT_BINARY_DIR}/${name}.wasm"
+    NAME loaded_${name})
+  target_link_libraries(runtime_images_guard PRIVATE runtime_${name}_image)
+  string(TOUPPER ${name} macro)
+  target_compile_definitions(runtime_images_guard PRIVATE ${macro}="${runtime_${name}_image_IMAGE}")
 endforeach()
 
 # A copy of the core, whose objects take the place of the library's.

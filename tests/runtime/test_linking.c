@@ -1,5 +1,8 @@
 /* Instances that import from each other and from the host. */
 #include "consumer.h"
+#include "deep_a.h"
+#include "deep_b.h"
+#include "deep_c.h"
 #include "provider.h"
 #include "support.h"
 
@@ -90,6 +93,23 @@ TEST(missing_and_mistyped_imports_are_named) {
             ingot_instance_free(wrong[i].value.owner);
     }
     ingot_instance_free(provider);
+}
+
+static ingot_status do_nothing(ingot_instance *caller, void *data, ingot_value *values) {
+    (void)caller, (void)data, (void)values;
+    return INGOT_OK;
+}
+
+TEST(deep_types_are_compared_down_to_their_root) {
+    ingot_item wanted;
+    assert_true(ingot_module_import(&deep_a_module, 0, &wanted));
+    ingot_import import = {"lib", "deep", wanted.type.signature, .callback = do_nothing};
+    const ingot_options options = {.imports = &import, .import_count = 1};
+    ingot_instance *first = instantiate(&deep_a_module, &options);
+    import = (ingot_import){"lib", .instance = first};
+    ingot_instance_free(instantiate(&deep_b_module, &options));
+    assert_refused(&deep_c_module, &options, INGOT_UNLINKABLE, "incompatible import type");
+    ingot_instance_free(first);
 }
 
 TEST(guarded_code_refuses_a_memory_without_guard_pages) {
@@ -275,6 +295,7 @@ int main(void) {
         cmocka_unit_test(imports_of_every_kind_are_the_providers_own),
         cmocka_unit_test(tail_calls_between_instances_use_no_stack),
         cmocka_unit_test(missing_and_mistyped_imports_are_named),
+        cmocka_unit_test(deep_types_are_compared_down_to_their_root),
         cmocka_unit_test(guarded_code_refuses_a_memory_without_guard_pages),
         cmocka_unit_test(the_host_makes_imports_of_every_kind),
         cmocka_unit_test(impossible_host_externs_are_refused),
