@@ -14,38 +14,23 @@ enum { HOSTED_FRAME_SHARE = 4096, BARE_FRAME_SHARE = 192 };
 
 #define UNBOUNDED UINT32_MAX
 
-typedef struct call_site {
-    uint32_t caller;
-    wasm_opcode opcode;
-    uint32_t index, table;
-} call_site;
-
 typedef struct edge {
     uint32_t from, to;
     bool tail;
 } edge;
 
-struct call_graph {
-    VECTOR(call_site) sites;
+typedef struct call_graph {
+    call_sites sites;
     VECTOR(edge) edges; /* sorted by `to` */
     uint32_t node_count, outside;
     uint32_t *first_caller; /* for each node and one more, where its edges start */
     uint8_t *effects;
-};
-
-static bool is_tail_call(wasm_opcode opcode) {
-    return opcode == OP_RETURN_CALL || opcode == OP_RETURN_CALL_INDIRECT ||
-           opcode == OP_RETURN_CALL_REF;
-}
-
-static bool is_direct(wasm_opcode opcode) {
-    return opcode == OP_CALL || opcode == OP_RETURN_CALL;
-}
+} call_graph;
 
 static bool can_leave_module(const plan *p, const wasm_instruction *call) {
     if (call->opcode == OP_CALL_INDIRECT || call->opcode == OP_RETURN_CALL_INDIRECT)
         return !p->tables[call->second].constant;
-    return !is_direct(call->opcode);
+    return !is_direct_call(call->opcode);
 }
 
 static unsigned outside_effects(const plan *p) {
@@ -53,7 +38,7 @@ static unsigned outside_effects(const plan *p) {
 }
 
 unsigned plan_call_effects(const plan *p, const wasm_instruction *call) {
-    if (is_direct(call->opcode))
+    if (is_direct_call(call->opcode))
         return p->functions[call->index].effects;
     return p->types[call->index].effects | (can_leave_module(p, call) ? outside_effects(p) : 0);
 }
@@ -86,7 +71,7 @@ static bool same_prototype(const wasm_type *a, const wasm_type *b) {
 
 tail_strategy plan_tail_call(const plan *p, uint32_t caller, const wasm_instruction *call) {
     const wasm_module *module = p->module;
-    bool direct = is_direct(call->opcode);
+    bool direct = is_direct_call(call->opcode);
     if (direct && p->functions[call->index].ends_tail_calls)
         return TAIL_NESTED;
     uint32_t type = direct ? module->functions[call->index].type : call->index;
@@ -97,85 +82,6 @@ tail_strategy plan_tail_call(const plan *p, uint32_t caller, const wasm_instruct
                                   &module->types[module->functions[caller].type])
                ? TAIL_JUMP
                : TAIL_BOUNCE;
-}
-
-static void make_room_to_transfer(plan *p, uint32_t type_index) {
-    uint32_t needed = p->module->types[type_index].member_count;
-    if (needed > p->transfer_count)
-        p->transfer_count = needed;
-}
-
-static bool involves_floats(const wasm_opcode_info *info) {
-    return info->family == WASM_FAMILY_FLOAT || info->family == WASM_FAMILY_SIMD ||
-           (info->family == WASM_FAMILY_CONVERSION && info->operands[0] != info->results[0] &&
-            (info->operands[0] <= INGOT_F32 || info->results[0] <= INGOT_F32));
-}
-
-static void note_instruction(plan *p, function_plan *function,
-                             const wasm_instruction *instruction) {
-    switch (instruction->opcode) {
-    case OP_GLOBAL_SET: p->globals[instruction->index].assigned = true; break;
-    case OP_MEMORY_GROW: function->effects |= CALL_GROWS; break;
-    case OP_THROW:
-        make_room_to_transfer(p, p->module->tags[instruction->index].type);
-        function->effects |= CALL_THROWS;
-        break;
-    case OP_THROW_REF:
-    case OP_RETHROW: function->effects |= CALL_THROWS; break;
-    case OP_TRY:
-    case OP_TRY_TABLE:
-        p->flags |= INGOT_CATCHES;
-        function->effects |= CALL_COLLECTS; /* a handler may make an exnref */
-        break;
-    case OP_STRUCT_NEW:
-    case OP_STRUCT_NEW_DEFAULT:
-    case OP_ARRAY_NEW:
-    case OP_ARRAY_NEW_DEFAULT:
-    case OP_ARRAY_NEW_FIXED:
-    case OP_ARRAY_NEW_DATA:
-    case OP_ARRAY_NEW_ELEM: function->effects |= CALL_COLLECTS; break;
-    case OP_REF_FUNC:
-        p->functions[instruction->index].slot = 0;
-        p->functions[instruction->index].addressed = true;
-        break;
-    case OP_TABLE_COPY:
-        p->tables[instruction->index].accessed = true;
-        p->tables[instruction->second].accessed = true;
-        break;
-    case OP_TABLE_INIT: p->tables[instruction->second].accessed = true; break;
-    case OP_TABLE_GET:
-    case OP_TABLE_SET:
-    case OP_TABLE_GROW:
-    case OP_TABLE_SIZE:
-    case OP_TABLE_FILL: p->tables[instruction->index].accessed = true; break;
-    default:
-        if (involves_floats(&wasm_opcodes[instruction->opcode]))
-            p->flags |= INGOT_USES_FLOATS;
-    }
-}
-
-call_graph *scan_functions(plan *p) {
-    const wasm_module *module = p->module;
-    call_graph *graph = ALLOCATE(call_graph, 1);
-    for (uint32_t i = 0; i < module->function_count; i++)
-        p->functions[i].slot = INGOT_NO_INDEX;
-    for (uint32_t i = module->imported[INGOT_KIND_FUNCTION]; i < module->function_count; i++) {
-        function_plan *function = &p->functions[i];
-        function->first_callee = (uint32_t)p->callees.count;
-        wasm_cursor cursor = wasm_cursor_at(module, module->functions[i].body);
-        for (wasm_instruction next = {0}; wasm_decode(&cursor, &next);) {
-            if (wasm_opcodes[next.opcode].family != WASM_FAMILY_CALL) {
-                note_instruction(p, function, &next);
-                continue;
-            }
-            function->makes_calls = true;
-            VECTOR_PUSH(graph->sites, (call_site){i, next.opcode, next.index, next.second});
-            if (is_direct(next.opcode))
-                VECTOR_PUSH(p->callees, next.index);
-        }
-        function->callee_count = (uint32_t)p->callees.count - function->first_callee;
-    }
-    return graph;
 }
 
 static wasm_instruction instruction_at(const call_site *site) {
@@ -197,7 +103,7 @@ static void connect(const plan *p, call_graph *graph) {
         bool tail = is_tail_call(site->opcode);
         VECTOR_PUSH(
             graph->edges,
-            (edge){site->caller, site->index + (is_direct(site->opcode) ? 0 : types), tail});
+            (edge){site->caller, site->index + (is_direct_call(site->opcode) ? 0 : types), tail});
         if (can_leave_module(p, &call))
             VECTOR_PUSH(graph->edges, (edge){site->caller, graph->outside, tail});
     }
@@ -283,7 +189,8 @@ static void seed_effects(plan *p, call_graph *graph) {
         if (!is_tail_call(site->opcode) ||
             (plan_tail_call(p, site->caller, &call) != TAIL_BOUNCE && !can_leave_module(p, &call)))
             continue;
-        uint32_t type = is_direct(site->opcode) ? module->functions[site->index].type : site->index;
+        uint32_t type =
+            is_direct_call(site->opcode) ? module->functions[site->index].type : site->index;
         graph->effects[site->caller] |= CALL_BOUNCES;
         p->bounces = true;
         p->types[type].invoked = true;
@@ -328,7 +235,8 @@ static void mark_live(plan *p) {
     VECTOR_FREE(reached);
 }
 
-void plan_calls(plan *p, call_graph *graph) {
+void plan_calls(plan *p, call_sites sites) {
+    call_graph whole = {.sites = sites}, *graph = &whole;
     const wasm_module *module = p->module;
     connect(p, graph);
     plan_stack(p, graph);
@@ -341,9 +249,7 @@ void plan_calls(plan *p, call_graph *graph) {
         p->types[i].effects = graph->effects[module->function_count + i];
     mark_live(p);
 
-    VECTOR_FREE(graph->sites);
     VECTOR_FREE(graph->edges);
     free(graph->first_caller);
     free(graph->effects);
-    free(graph);
 }

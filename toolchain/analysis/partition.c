@@ -19,8 +19,7 @@ static uint32_t size_of(const plan *p, uint32_t function) {
 
 static void cut(plan *p) {
     const compile_options *options = p->options;
-    bool single =
-        options->one_unit || options->form != FORM_OBJECT || options->optimization == OPTIMIZE_SIZE;
+    bool single = options->one_unit || options->form != FORM_OBJECT;
     bool ends = false;
     VECTOR_PUSH(p->partitions, (partition){0});
     for (uint32_t i = p->module->imported[INGOT_KIND_FUNCTION]; i < p->module->function_count;
@@ -28,16 +27,24 @@ static void cut(plan *p) {
         function_plan *function = &p->functions[i];
         if (!function->live)
             continue;
-        if (ends && !single)
+        if (!single && (ends || function->unwieldy) && VECTOR_LAST(p->partitions).functions.count)
             VECTOR_PUSH(p->partitions, (partition){0});
         partition *open = &VECTOR_LAST(p->partitions);
         function->partition = (uint32_t)p->partitions.count - 1;
         VECTOR_PUSH(open->functions, i);
         open->size += size_of(p, i);
+        open->quick |= function->unwieldy && !single;
         const char *name = function->symbol + strlen(options->name);
-        ends = open->size >= MAX_PARTITION ||
-               (open->size >= MIN_PARTITION && hash_bytes(name, strlen(name)) % CUT_ODDS == 0);
+        /* Small code gains from seeing all its callers. */
+        bool may_end = options->optimization != OPTIMIZE_SIZE && open->size >= MIN_PARTITION;
+        ends = open->quick || open->size >= MAX_PARTITION ||
+               (may_end && hash_bytes(name, strlen(name)) % CUT_ODDS == 0);
     }
+}
+
+optimization plan_optimization(const plan *p, uint32_t unit) {
+    return unit < p->partitions.count && p->partitions.items[unit].quick ? OPTIMIZE_0
+                                                                         : p->options->optimization;
 }
 
 /* `seen` holds, for each function, one more than the last partition that called it. */
@@ -52,7 +59,8 @@ static void visit_callees(plan *p, uint32_t index, uint32_t caller, uint32_t *se
         seen[callee] = index + 1;
         p->functions[callee].shared = true;
         /* Never more copies than functions' worth of its own, or long chains would be quadratic. */
-        if (p->options->optimization >= OPTIMIZE_2 && size_of(p, callee) <= MAX_INLINED_FUNCTION &&
+        if (plan_optimization(p, index) >= OPTIMIZE_2 &&
+            size_of(p, callee) <= MAX_INLINED_FUNCTION &&
             part->copies.count < part->size / MAX_INLINED_FUNCTION)
             VECTOR_PUSH(part->copies, callee);
     }

@@ -194,9 +194,10 @@ static bool make_plan(plan *p, diagnostic *error) {
             return false;
     plan_type_order(p);
     plan_objects(p);
-    call_graph *graph = scan_functions(p);
+    call_sites sites = scan_functions(p);
     plan_tables(p);
-    plan_calls(p, graph);
+    plan_calls(p, sites);
+    VECTOR_FREE(sites);
     plan_globals(p);
     plan_symbols(p);
     plan_partitions(p);

@@ -48,6 +48,7 @@ typedef struct function_plan {
     bool checks_stack;
     bool ends_tail_calls; /* every chain of tail calls from it is short, and stays in the module */
     bool is_wasi;
+    bool unwieldy; /* too complex to optimise in reasonable time */
 } function_plan;
 
 typedef struct type_plan {
@@ -94,6 +95,7 @@ typedef struct partition {
     VECTOR(uint32_t) functions;
     VECTOR(uint32_t) copies; /* small functions of other partitions, there to be inlined */
     uint64_t size;           /* in bytes of wasm */
+    bool quick;              /* is compiled as at -O0, which takes linear time */
 } partition;
 
 typedef struct plan {
@@ -133,6 +135,9 @@ MUST_USE bool plan_module(const wasm_module *module, const compile_options *opti
                           diagnostic *error);
 void plan_free(plan *p);
 
+/* The level at which a unit is compiled. */
+optimization plan_optimization(const plan *p, uint32_t unit);
+
 /* The effects of any call instruction. */
 unsigned plan_call_effects(const plan *p, const wasm_instruction *call);
 tail_strategy plan_tail_call(const plan *p, uint32_t caller, const wasm_instruction *call);
@@ -145,6 +150,15 @@ bool plan_constant(const wasm_module *module, wasm_range expression, uint64_t *v
 
 /* The bytes that a value or field of this type takes. */
 uint32_t plan_size_of(const plan *p, ingot_type type);
+
+static inline bool is_tail_call(wasm_opcode opcode) {
+    return opcode == OP_RETURN_CALL || opcode == OP_RETURN_CALL_INDIRECT ||
+           opcode == OP_RETURN_CALL_REF;
+}
+
+static inline bool is_direct_call(wasm_opcode opcode) {
+    return opcode == OP_CALL || opcode == OP_RETURN_CALL;
+}
 
 /* Whether values of this type can be objects that the collector moves. */
 static inline bool is_traced(ingot_type type) {

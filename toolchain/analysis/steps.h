@@ -4,6 +4,13 @@
 
 #include "analysis/plan.h"
 
+typedef struct call_site {
+    uint32_t caller;
+    wasm_opcode opcode;
+    uint32_t index, table;
+} call_site;
+typedef VECTOR(call_site) call_sites;
+
 /* Binds imports to C functions, unless they are bound at run time. */
 MUST_USE bool plan_imports(plan *p, diagnostic *error);
 
@@ -11,16 +18,18 @@ void plan_type_order(plan *p);
 void plan_objects(plan *p);
 
 /* Reads every function: what it calls, and which tables, globals and segments it uses. */
-typedef struct call_graph call_graph;
-call_graph *scan_functions(plan *p);
+call_sites scan_functions(plan *p);
 
 void plan_tables(plan *p);
 
-/* Finds which functions are live, their effects and their stack checks. Frees the graph. */
-void plan_calls(plan *p, call_graph *graph);
+/* Finds which functions are live, their effects and their stack checks. */
+void plan_calls(plan *p, call_sites sites);
 
 void plan_symbols(plan *p);
 void plan_partitions(plan *p);
+
+/* For the parameters and results of a type, in the state that a pending call or exception uses. */
+void make_room_to_transfer(plan *p, uint32_t type_index);
 
 /* Whether the item is a function or null, and so needs no evaluating. */
 bool is_plain_item(const wasm_module *module, const wasm_element_item *item);

@@ -39,16 +39,15 @@ void codegen_initialize(void) {
 static void *work(void *argument) {
     worker *self = argument;
     queue *shared = self->queue;
-    const compile_options *options = shared->plan->options;
-    LLVMTargetMachineRef machine = target_machine_new(
-        options->target,
-        options->optimization == OPTIMIZE_0 ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault);
     for (size_t taken; (taken = atomic_fetch_add(&shared->next, 1)) < shared->count;) {
         uint32_t index = shared->jobs[taken].unit;
+        bool optimized = plan_optimization(shared->plan, index) != OPTIMIZE_0;
+        LLVMTargetMachineRef machine = target_machine_new(
+            shared->plan->target, optimized ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone);
         if (!emit_unit(shared->plan, index, machine, &shared->results[index], &self->error))
             atomic_store(&shared->next, shared->count);
+        LLVMDisposeTargetMachine(machine);
     }
-    LLVMDisposeTargetMachine(machine);
     return NULL;
 }
 

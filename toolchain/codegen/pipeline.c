@@ -44,7 +44,7 @@ void pipeline_configure(const target *machine) {
 
 static void optimize_loops(unit *u, LLVMTargetMachineRef machine) {
     const wasm_module *module = u->plan->module;
-    optimization level = u->plan->options->optimization;
+    optimization level = plan_optimization(u->plan, u->partition);
     if ((level != OPTIMIZE_2 && level != OPTIMIZE_3) || module->memory_count != 1 ||
         module->memories[0].shared || module->memories[0].limits.address != INGOT_I32)
         return;
@@ -74,13 +74,13 @@ static bool expose_heap(unit *u, LLVMTargetMachineRef machine, diagnostic *error
     if (expanded && !run_passes(u, "always-inline", machine, error))
         return false;
     bool rooted = lower_roots(u);
-    if (expanded && u->plan->options->optimization != OPTIMIZE_0)
+    if (expanded && plan_optimization(u->plan, u->partition) != OPTIMIZE_0)
         return run_passes(u, "function(mem2reg," TIDY ")", machine, error);
     return !rooted || run_passes(u, "function(mem2reg)", machine, error);
 }
 
 bool pipeline_run(unit *u, LLVMTargetMachineRef machine, diagnostic *error) {
-    const char *passes = pipelines[u->plan->options->optimization];
+    const char *passes = pipelines[plan_optimization(u->plan, u->partition)];
     if ((passes && !run_passes(u, passes, machine, error)) || !expose_heap(u, machine, error))
         return false;
     optimize_loops(u, machine);

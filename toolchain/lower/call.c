@@ -201,10 +201,9 @@ static LLVMValueRef record_for_code(emitter *e, LLVMValueRef code, uint32_t type
 
 void lower_call(emitter *e, const wasm_instruction *instruction) {
     wasm_opcode opcode = instruction->opcode;
-    bool direct = opcode == OP_CALL || opcode == OP_RETURN_CALL;
+    bool direct = is_direct_call(opcode), tail = is_tail_call(opcode);
     bool through_table = opcode == OP_CALL_INDIRECT || opcode == OP_RETURN_CALL_INDIRECT;
-    bool tail = opcode == OP_RETURN_CALL || opcode == OP_RETURN_CALL_INDIRECT ||
-                opcode == OP_RETURN_CALL_REF;
+
     uint32_t type = direct ? e->module->functions[instruction->index].type : instruction->index;
     tail_strategy strategy = tail ? plan_tail_call(e->plan, e->index, instruction) : TAIL_NESTED;
 

@@ -27,6 +27,8 @@ typedef struct emitter {
     map rethrown;   /* the offsets of the legacy `try`s that are rethrown from */
     uint32_t epoch; /* advances at each side effect or branch */
     uint64_t unpaid_fuel;
+    LLVMBasicBlockRef measured_block;
+    uint32_t block_length;
     arena storage;
 } emitter;
 

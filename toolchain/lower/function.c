@@ -1,6 +1,8 @@
 /* Lowers a function's body, one instruction at a time. */
 #include "lower/control.h"
 
+enum { LONGEST_BLOCK = 4000 }; /* in wasm instructions */
+
 static void (*const families[WASM_FAMILY_COUNT])(emitter *, const wasm_instruction *) = {
     [WASM_FAMILY_CONTROL] = lower_control,
     [WASM_FAMILY_CALL] = lower_call,
@@ -17,16 +19,8 @@ static void (*const families[WASM_FAMILY_COUNT])(emitter *, const wasm_instructi
     [WASM_FAMILY_ATOMIC] = lower_atomic,
 };
 
-static bool opens_block(wasm_opcode opcode) {
-    return wasm_opcodes[opcode].immediate == WASM_IMMEDIATE_BLOCK || opcode == OP_TRY_TABLE;
-}
-
-static bool closes_block(wasm_opcode opcode) {
-    return opcode == OP_END || opcode == OP_DELEGATE;
-}
-
 static bool ends_arm(wasm_opcode opcode) {
-    return closes_block(opcode) || opcode == OP_ELSE || opcode == OP_CATCH ||
+    return wasm_closes_block(opcode) || opcode == OP_ELSE || opcode == OP_CATCH ||
            opcode == OP_CATCH_ALL;
 }
 
@@ -48,9 +42,9 @@ static void look_ahead(emitter *e, wasm_range body) {
     for (wasm_instruction next; wasm_decode(&cursor, &next);) {
         if (next.opcode == OP_LOCAL_SET || next.opcode == OP_LOCAL_TEE) {
             ssa_foresee_assignment(e, next.index, next.offset);
-        } else if (opens_block(next.opcode)) {
+        } else if (wasm_opens_block(next.opcode)) {
             VECTOR_PUSH(open, (block){next.offset, next.opcode == OP_LOOP});
-        } else if (closes_block(next.opcode) && open.count) {
+        } else if (wasm_closes_block(next.opcode) && open.count) {
             block closed = VECTOR_POP(open);
             if (closed.is_loop)
                 ssa_foresee_loop(e, closed.offset, next.offset);
@@ -83,8 +77,22 @@ static bool transfers_control(wasm_opcode opcode) {
            opcode != OP_BLOCK;
 }
 
+/* The back end's time grows with the square of a block's length, and it rejoins blocks that only a
+ * jump divides. So a long one is cut by a test that never holds, which LLVM cannot know. */
+static void limit_block_length(emitter *e) {
+    LLVMBasicBlockRef block = LLVMGetInsertBlock(e->ir);
+    e->block_length = block == e->measured_block ? e->block_length + 1 : 0;
+    e->measured_block = block;
+    if (e->block_length < LONGEST_BLOCK)
+        return;
+    LLVMValueRef descriptor = load_state(e, e->plan->layout.instance.descriptor, e->unit->pointer);
+    LLVMSetVolatile(descriptor, true);
+    trap_if(e, LLVMBuildIsNull(e->ir, descriptor, ""), INGOT_TRAP_UNREACHABLE);
+}
+
 static void lower_instruction(emitter *e, const wasm_instruction *instruction) {
     if (e->reachable) {
+        limit_block_length(e);
         e->unpaid_fuel++;
         if (transfers_control(instruction->opcode))
             pay_fuel(e);
@@ -99,9 +107,9 @@ static void lower_body(emitter *e, wasm_range body) {
     for (wasm_instruction next; wasm_decode(&cursor, &next);) {
         if (e->reachable || (!dead_blocks && ends_arm(next.opcode)))
             lower_instruction(e, &next);
-        else if (opens_block(next.opcode))
+        else if (wasm_opens_block(next.opcode))
             dead_blocks++;
-        else if (closes_block(next.opcode))
+        else if (wasm_closes_block(next.opcode))
             dead_blocks--;
     }
 }

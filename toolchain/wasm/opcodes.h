@@ -87,6 +87,14 @@ typedef struct wasm_opcode_info {
 
 extern const wasm_opcode_info wasm_opcodes[WASM_OPCODE_COUNT];
 
+static inline bool wasm_opens_block(wasm_opcode opcode) {
+    return wasm_opcodes[opcode].immediate == WASM_IMMEDIATE_BLOCK || opcode == OP_TRY_TABLE;
+}
+
+static inline bool wasm_closes_block(wasm_opcode opcode) {
+    return opcode == OP_END || opcode == OP_DELEGATE;
+}
+
 static inline unsigned wasm_lane_count(wasm_shape shape) {
     switch (shape) {
     case WASM_SHAPE_I8X16: return 16;
