@@ -54,43 +54,56 @@ static LLVMTypeRef wide_type(const loop *self) {
     return LLVMInt64TypeInContext(LLVMGetTypeContext(self->index_type));
 }
 
-/* `last` is the first iteration in which the counter, if it does not wrap, has reached its limit.
- * It is kept small enough that no count of turns and no distance travelled can overflow. */
+static bool counts_up(const node *counter) {
+    return LLVMConstIntGetSExtValue(counter->step) > 0;
+}
+
+static LLVMValueRef stride_of(const node *counter) {
+    return counts_up(counter) ? counter->step : LLVMConstNeg(counter->step);
+}
+
+/* From the counter's first value to the furthest at which the loop goes on, if it does not wrap. */
+static LLVMValueRef emit_distance(loop *self, const node *counter) {
+    LLVMValueRef limit = self->counter.limit;
+    LLVMValueRef distance = counts_up(counter)
+                                ? LLVMBuildSub(self->builder, limit, counter->first, "")
+                                : LLVMBuildSub(self->builder, counter->first, limit, "");
+    return admits_equal(self->counter.predicate) ? distance : plus(self, distance, -1);
+}
+
 LLVMValueRef emit_length_test(loop *self, uint64_t least) {
-    LLVMBuilderRef b = self->builder;
     node *counter = node_of(self, self->counter.value);
     emit_affine(self, counter);
-    LLVMValueRef limit = self->counter.limit = freeze(self, hoist(self, self->counter.limit));
-
-    bool up = LLVMConstIntGetSExtValue(counter->step) > 0;
-    LLVMValueRef distance =
-        LLVMBuildSub(b, up ? limit : counter->first, up ? counter->first : limit, "");
-    if (!admits_equal(self->counter.predicate))
-        distance = plus(self, distance, -1);
-    LLVMValueRef stride = up ? counter->step : LLVMConstNeg(counter->step);
-    LLVMValueRef steps = LLVMBuildUDiv(b, distance, stride, "");
-    self->last = plus(self, LLVMBuildZExtOrBitCast(b, steps, wide_type(self), ""), 1);
-
-    LLVMValueRef most = make_integer(wide_type(self), INT32_MAX / self->turns - least);
-    return LLVMBuildICmp(b, LLVMIntULT, plus(self, self->last, 1 - (int64_t)least), most, "");
+    self->counter.limit = freeze(self, hoist(self, self->counter.limit));
+    uint64_t enough = (least - 2) * LLVMConstIntGetZExtValue(stride_of(counter));
+    return LLVMBuildICmp(self->builder, LLVMIntUGE, emit_distance(self, counter),
+                         make_integer(LLVMTypeOf(counter->value), enough), "");
 }
 
 static void require(loop *self, LLVMValueRef *all, LLVMValueRef condition) {
     *all = LLVMBuildAnd(self->builder, condition, *all, "");
 }
 
-/* The loop must go on after the first iteration and stop at `last`. That fails if the counter
- * starts past its limit, steps over it, or wraps. */
+/* Emits `last`, the iteration in which the counter reaches its limit. That is wrong if the counter
+ * starts past the limit, steps over it, or wraps. And it must be small enough that no count of
+ * turns and no distance travelled can overflow. */
 static LLVMValueRef emit_counter_test(loop *self) {
     LLVMBuilderRef b = self->builder;
     const comparison *test = &self->counter;
     const node *counter = node_of(self, test->value);
+    LLVMValueRef steps = LLVMBuildUDiv(b, emit_distance(self, counter), stride_of(counter), "");
+    steps = LLVMBuildZExtOrBitCast(b, steps, wide_type(self), "");
+    self->last = plus(self, steps, 1);
+    LLVMValueRef most = make_integer(wide_type(self), INT32_MAX / self->turns - 2);
+    LLVMValueRef all = LLVMBuildICmp(b, LLVMIntULT, steps, most, "");
+
     LLVMValueRef last = LLVMBuildTruncOrBitCast(b, self->last, LLVMTypeOf(test->value), "");
     LLVMValueRef end =
         LLVMBuildAdd(b, counter->first, LLVMBuildMul(b, last, counter->step, ""), "");
-    LLVMValueRef starts = LLVMBuildICmp(b, test->predicate, counter->first, test->limit, "");
-    LLVMValueRef goes_on = LLVMBuildICmp(b, test->predicate, end, test->limit, "");
-    return LLVMBuildAnd(b, starts, LLVMBuildNot(b, goes_on, ""), "");
+    require(self, &all, LLVMBuildICmp(b, test->predicate, counter->first, test->limit, ""));
+    require(self, &all,
+            LLVMBuildNot(b, LLVMBuildICmp(b, test->predicate, end, test->limit, ""), ""));
+    return all;
 }
 
 static LLVMValueRef emit_at_most(loop *self, LLVMValueRef value, LLVMValueRef limit) {

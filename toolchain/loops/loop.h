@@ -198,9 +198,9 @@ LLVMValueRef input_of(const node *item, unsigned index);
 
 /* entry.c; each emits at the builder's place */
 
-/* Emits `last`. Returns whether the loop may run for at least `least` iterations, 2 or more. */
+/* Returns whether the loop may run for at least `least` iterations, 2 or more. */
 LLVMValueRef emit_length_test(loop *self, uint64_t least);
-/* Emits the spans and affine nodes. Returns whether `last` is right and every proof holds. */
+/* Emits `last`, the spans and the affine nodes. Returns whether every proof holds. */
 LLVMValueRef emit_range_test(loop *self);
 /* An invariant value, computed before the loop. */
 LLVMValueRef hoist(loop *self, LLVMValueRef value);

@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum {
-    LEAST_TURNS = 12,      /* below this, the test costs more than the copy saves */
+    LEAST_TURNS = 16,      /* below this, the test costs more than the copy saves */
     LEAST_VECTOR_TURNS = 6 /* the same, where a turn is a whole vector */
 };
 
