@@ -1,7 +1,7 @@
 /* Lowers a function's body, one instruction at a time. */
 #include "lower/control.h"
 
-enum { LONGEST_BLOCK = 4000 }; /* in wasm instructions */
+enum { LONGEST_BLOCK = 2000 }; /* in wasm instructions */
 
 static void (*const families[WASM_FAMILY_COUNT])(emitter *, const wasm_instruction *) = {
     [WASM_FAMILY_CONTROL] = lower_control,
