@@ -1,0 +1,16 @@
+;; One import and one export of each kind, and functions of clearly different sizes.
+(module
+  (import "env" "log" (func $log (param i32 f64) (result i64)))
+  (import "env" "table" (table 2 externref))
+  (import "env" "counter" (global (mut i64)))
+  (memory (export "memory") 3 5)
+  (table $own (export "own") 7 funcref)
+  (global (export "limit") f32 (f32.const 1))
+  (tag (export "oops") (param i32))
+  (func $small (export "small") (param v128) (result v128) (local.get 0))
+  (func $large (export "large") (param i32) (result i64)
+    (i64.div_s (call $log (i32.load (local.get 0)) (f64.load offset=8 (local.get 0)))
+      (i64.rem_u (call $log (i32.load16_s (local.get 0)) (f64.load offset=80 (local.get 0)))
+        (i64.div_u (call $log (i32.load8_u (local.get 0)) (f64.load offset=800 (local.get 0)))
+          (i64.load offset=8000 (local.get 0))))))
+  (@custom "notes" "twelve bytes"))
