@@ -48,6 +48,7 @@ function(add_configuration name)
     set_tests_properties(${suite}.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200)
   endforeach()
   set_tests_properties(spec.${name} PROPERTIES COST 100)
+  add_differential_test(${name} ${ARGN})
 endfunction()
 
 add_configuration(O0-guard -O0 --bounds guard)
