@@ -28,11 +28,12 @@ const TRAPS = [
     [/^unreachable/, "unreachable"],
     [/(divide|remainder) by zero/, "integer divide by zero"],
     [/divide result unrepresentable/, "integer overflow"],
-    [/memory access out of bounds|data segment/, "out of bounds memory access"],
     [/array element access out of bounds/, "out of bounds array access"],
     [/illegal cast/, "cast failure"],
     [/dereferencing a null|rethrowing null/, "null"],
-    [/float unrepresentable|table index|element segment|null function|signature|unaligned/, ""],
+    [/float unrepresentable|table index|element segment|null function|signature/, ""],
+    // An atomic access can be both, and then either trap is right.
+    [/memory access out of bounds|data segment|unaligned/, ""],
 ];
 
 const randomBytes = (label, outputLength) =>
@@ -89,7 +90,8 @@ function record(bytes, filename) {
         exports = new WebAssembly.Instance(module).exports;
     } catch (error) {
         const trapped = failure(error)?.type === "assert_trap";
-        return [{ type: trapped ? "assert_uninstantiable" : "module_definition", filename, text: "" }];
+        const type = trapped ? "assert_uninstantiable" : "module_definition";
+        return [{ type, filename, text: "" }];
     }
     const commands = [{ type: "module", filename }];
     for (const field of Object.keys(exports).filter((name) => name !== "state")) {

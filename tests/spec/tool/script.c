@@ -152,7 +152,7 @@ static void put_outcome(script *self, text *out, const json_t *command) {
         put_u8(out, OUTCOME_RETURN);
         if (!put_values(out, json_object_get(command, "expected")))
             run_fail(self->run, "a result has an unknown form");
-    } else if (*wording) {
+    } else if (json_object_get(command, "text")) {
         put_u8(out, is(command, "assert_unlinkable") ? OUTCOME_UNLINKABLE : OUTCOME_TRAP);
         put_string(out, wording, strlen(wording));
     } else {
