@@ -59,5 +59,11 @@ ingot_status ingot_instance_reset(ingot_instance *instance) {
     for (uint32_t i = 0; i < descriptor->table_count; i++)
         if (!(ingot_table_info_at(descriptor, i)->flags & (INGOT_INDIRECT | INGOT_CONSTANT)))
             ingot_table_reset(ingot_table_at(instance, i));
-    return ingot_enter(instance, INGOT_AT(ingot_invoke, descriptor->initialize), NULL, NULL, NULL);
+    ingot_status status =
+        ingot_enter(instance, INGOT_AT(ingot_invoke, descriptor->initialize), NULL, NULL, NULL);
+    /* An element segment that was never evaluated may hold nulls that its type rules out. */
+    if (status != INGOT_OK)
+        memset(ingot_state(instance, descriptor->dropped_state + descriptor->data_count), 1,
+               descriptor->element_count);
+    return status;
 }

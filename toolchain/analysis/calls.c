@@ -28,6 +28,8 @@ typedef struct call_graph {
 } call_graph;
 
 static bool can_leave_module(const plan *p, const wasm_instruction *call) {
+    if (p->closed)
+        return false;
     if (call->opcode == OP_CALL_INDIRECT || call->opcode == OP_RETURN_CALL_INDIRECT)
         return !p->tables[call->second].constant;
     return !is_direct_call(call->opcode);

@@ -196,6 +196,7 @@ static bool make_plan(plan *p, diagnostic *error) {
     plan_objects(p);
     call_sites sites = scan_functions(p);
     plan_tables(p);
+    plan_closure(p);
     plan_calls(p, sites);
     VECTOR_FREE(sites);
     plan_globals(p);

@@ -120,6 +120,7 @@ typedef struct plan {
     VECTOR(partition) partitions;
 
     uint32_t flags; /* the descriptor's */
+    bool closed;    /* every function and object that its code can refer to is the instance's own */
     uint32_t instance_size, context_offset;
     uint32_t functions_state, reset_state, dropped_state, roots_state, root_count;
     uint32_t transfer_state, transfer_count; /* values for a pending exception or tail call */

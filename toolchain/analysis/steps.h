@@ -22,6 +22,9 @@ call_sites scan_functions(plan *p);
 
 void plan_tables(plan *p);
 
+/* Finds whether a reference can come in from outside. */
+void plan_closure(plan *p);
+
 /* Finds which functions are live, their effects and their stack checks. */
 void plan_calls(plan *p, call_sites sites);
 

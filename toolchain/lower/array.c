@@ -5,8 +5,12 @@ static ingot_type element_type(const emitter *e, uint32_t type_index) {
     return e->module->types[type_index].members[0];
 }
 
+static LLVMValueRef pop_array(emitter *e) {
+    require_non_null(e, 0, INGOT_TRAP_NULL_ARRAY);
+    return pop(e);
+}
+
 static LLVMValueRef length_of(emitter *e, LLVMValueRef array) {
-    trap_if(e, LLVMBuildIsNull(e->ir, array, ""), INGOT_TRAP_NULL_ARRAY);
     return load_member(e, array, constant_word(e, e->plan->layout.array.length.offset), INGOT_I32);
 }
 
@@ -20,7 +24,7 @@ static void access_element(emitter *e, const wasm_instruction *instruction) {
     /* Even the elements that never change are written after the array is made. */
     ingot_type type = element_type(e, instruction->index) | INGOT_MUTABLE;
     LLVMValueRef value = instruction->opcode == OP_ARRAY_SET ? pack(e, pop(e), type) : NULL;
-    LLVMValueRef index = pop(e), array = pop(e);
+    LLVMValueRef index = pop(e), array = pop_array(e);
     trap_if(e, compare(e, LLVMIntUGE, index, length_of(e, array)), INGOT_TRAP_ARRAY_BOUNDS);
     LLVMValueRef offset = offset_of(e, instruction->index, index);
     if (value)
@@ -90,7 +94,7 @@ static void make_from_segment(emitter *e, const wasm_instruction *instruction) {
 }
 
 static void overwrite(emitter *e, const wasm_instruction *instruction) {
-    LLVMValueRef count = pop(e), source = pop(e), first = pop(e), array = pop(e);
+    LLVMValueRef count = pop(e), source = pop(e), first = pop(e), array = pop_array(e);
     check_range(e, first, count, length_of(e, array), INGOT_TRAP_ARRAY_BOUNDS);
     if (instruction->opcode == OP_ARRAY_FILL) {
         ingot_type type = element_type(e, instruction->index);
@@ -102,8 +106,8 @@ static void overwrite(emitter *e, const wasm_instruction *instruction) {
 }
 
 static void copy(emitter *e) {
-    LLVMValueRef count = pop(e), source_first = pop(e), source = pop(e), first = pop(e),
-                 array = pop(e);
+    LLVMValueRef count = pop(e), source_first = pop(e), source = pop_array(e), first = pop(e),
+                 array = pop_array(e);
     LLVMValueRef length = length_of(e, array), source_length = length_of(e, source);
     check_range(e, first, count, length, INGOT_TRAP_ARRAY_BOUNDS);
     check_range(e, source_first, count, source_length, INGOT_TRAP_ARRAY_BOUNDS);
@@ -118,7 +122,7 @@ void lower_array(emitter *e, const wasm_instruction *instruction) {
     case OP_ARRAY_NEW_FIXED: make_fixed(e, instruction->index, instruction->second); break;
     case OP_ARRAY_NEW_DATA:
     case OP_ARRAY_NEW_ELEM: make_from_segment(e, instruction); break;
-    case OP_ARRAY_LEN: push(e, length_of(e, pop(e))); break;
+    case OP_ARRAY_LEN: push(e, length_of(e, pop_array(e))); break;
     case OP_ARRAY_FILL:
     case OP_ARRAY_INIT_DATA:
     case OP_ARRAY_INIT_ELEM: overwrite(e, instruction); break;

@@ -153,13 +153,12 @@ static LLVMValueRef code_in_constant_table(emitter *e, uint32_t table_index, uin
 
 /* Pops the operand that names the callee, and traps if there is no function there. */
 static LLVMValueRef pop_callee(emitter *e, const wasm_instruction *call, bool through_table) {
-    LLVMValueRef callee = pop(e);
     if (through_table)
-        callee = load_from(e, REGION_ELEMENTS, e->unit->pointer,
-                           table_element(e, call->second, callee, INGOT_TRAP_UNDEFINED_ELEMENT));
-    trap_if(e, LLVMBuildIsNull(e->ir, callee, ""),
-            through_table ? INGOT_TRAP_UNINITIALIZED_ELEMENT : INGOT_TRAP_NULL_FUNCTION);
-    return callee;
+        push(e, load_from(e, REGION_ELEMENTS, e->unit->pointer,
+                          table_element(e, call->second, pop(e), INGOT_TRAP_UNDEFINED_ELEMENT)));
+    require_non_null(e, 0,
+                     through_table ? INGOT_TRAP_UNINITIALIZED_ELEMENT : INGOT_TRAP_NULL_FUNCTION);
+    return pop(e);
 }
 
 /* The callee's own code if it is in this instance and its type is plainly right. Otherwise
@@ -183,6 +182,17 @@ static LLVMValueRef code_of(emitter *e, LLVMValueRef callee, uint32_t type_index
     LLVMBuildBr(e->ir, found);
     enter_block(e, found);
     return merge(e, code, own, detour, foreign);
+}
+
+static LLVMValueRef own_code_of(emitter *e, LLVMValueRef callee, uint32_t type_index,
+                                bool check_type) {
+    const layout *records = &e->plan->layout;
+    if (check_type) {
+        LLVMValueRef type = load_field(e, callee, records->function.type, e->unit->pointer);
+        trap_if(e, LLVMBuildNot(e->ir, is_own_subtype(e, type, type_index), ""),
+                INGOT_TRAP_CALL_TYPE);
+    }
+    return load_field(e, callee, records->function.code, e->unit->pointer);
 }
 
 static void jump_to(emitter *e, LLVMValueRef code, uint32_t type_index) {
@@ -223,18 +233,23 @@ void lower_call(emitter *e, const wasm_instruction *instruction) {
         bounce_to(e, callee ? callee : record_for_code(e, code, type), type);
         return;
     }
-    if (callee)
+    if (callee && e->plan->closed)
+        code = own_code_of(e, callee, type, through_table);
+    else if (callee)
         code = code_of(e, callee, type, through_table, detour_function(e->unit, type, tail));
     if (strategy == TAIL_JUMP) {
         jump_to(e, code, type);
         return;
     }
     LLVMValueRef call = call_code(e, code, type);
+    unsigned effects = plan_call_effects(e->plan, instruction);
+    if (!direct && !(effects & CALL_COLLECTS))
+        mark_never_collects(e, call);
     if (tail) {
         /* The callee never bounces, and what it throws is for our caller. */
         LLVMSetTailCallKind(call, LLVMTailCallKindTail);
         return_results(e, type);
     } else {
-        resume_after_call(e, plan_call_effects(e->plan, instruction), type);
+        resume_after_call(e, effects, type);
     }
 }

@@ -33,23 +33,49 @@ static LLVMValueRef record_in(emitter *e, LLVMValueRef header) {
                              e->unit->pointer, "");
 }
 
+static void define_foreign_test(emitter *e, uint32_t unused) {
+    (void)unused;
+    add_attribute(e->unit, e->function, "noinline");
+    LLVMValueRef verdict = BUILTIN(e, is_subtype, record_in(e, LLVMGetParam(e->function, 1)),
+                                   LLVMGetParam(e->function, 2));
+    LLVMBuildRet(e->ir, LLVMBuildIsNotNull(e->ir, verdict, ""));
+}
+
+static LLVMValueRef test_foreign_type(emitter *e, LLVMValueRef header, uint32_t type_index) {
+    unit *u = e->unit;
+    LLVMTypeRef types[] = {u->pointer, u->pointer, u->pointer};
+    LLVMValueRef helper = helper_function(u, "foreign_test", 0,
+                                          LLVMFunctionType(u->i1, types, COUNT_OF(types), false),
+                                          define_foreign_test);
+    return call_rarely(e, helper,
+                       (LLVMValueRef[]){e->context, header, type_address(u, type_index)});
+}
+
 static void test_defined_type(emitter *e, LLVMValueRef header, uint32_t type_index, verdicts to) {
     const plan *p = e->plan;
     leave_if(e, is_among_types(e, header, type_index, p->types[type_index].family_size), to.yes);
+    if (p->closed) {
+        LLVMBuildBr(e->ir, to.no);
+        return;
+    }
     LLVMBasicBlockRef foreign = new_block(e);
     LLVMValueRef is_own =
         is_among_types(e, header, p->distinct_types.items[0], p->distinct_types.count);
     branch_rarely(e, LLVMBuildNot(e->ir, is_own, ""), foreign);
     LLVMBuildBr(e->ir, to.no);
     enter_block(e, foreign);
-    LLVMValueRef verdict =
-        BUILTIN(e, is_subtype, record_in(e, header), type_address(e->unit, type_index));
-    mark_cold(e, verdict);
-    LLVMBuildCondBr(e->ir, LLVMBuildIsNotNull(e->ir, verdict, ""), to.yes, to.no);
+    LLVMBuildCondBr(e->ir, test_foreign_type(e, header, type_index), to.yes, to.no);
 }
 
-static void test_object(emitter *e, LLVMValueRef reference, ingot_type type, verdicts to) {
-    leave_if(e, LLVMBuildIsNotNull(e->ir, low_bits(e, reference, INGOT_REF_TAG_MASK), ""), to.no);
+static bool is_aggregate(ingot_type type) {
+    return ingot_type_code(type) == INGOT_STRUCT || ingot_type_code(type) == INGOT_ARRAY;
+}
+
+static void test_object(emitter *e, LLVMValueRef reference, ingot_type source, ingot_type type,
+                        verdicts to) {
+    if (!is_aggregate(source))
+        leave_if(e, LLVMBuildIsNotNull(e->ir, low_bits(e, reference, INGOT_REF_TAG_MASK), ""),
+                 to.no);
     LLVMValueRef header = read_header(e, reference);
     if (type & INGOT_DEFINED) {
         test_defined_type(e, header, ingot_type_index(type), to);
@@ -74,11 +100,15 @@ static LLVMValueRef has_abstract_type(emitter *e, LLVMValueRef reference, ingot_
     }
 }
 
-static void test_reference(emitter *e, LLVMValueRef reference, ingot_type type, verdicts to) {
-    uint32_t code = ingot_type_code(type);
-    leave_if(e, LLVMBuildIsNull(e->ir, reference, ""), type & INGOT_NULLABLE ? to.yes : to.no);
-    if (code == INGOT_STRUCT || code == INGOT_ARRAY)
-        test_object(e, reference, type, to);
+static void test_reference(emitter *e, const wasm_instruction *cast, verdicts to) {
+    LLVMValueRef reference = peek(e, 0);
+    ingot_type type = cast->type, source = known_type(e, 0);
+    if (!source && wasm_opcodes[cast->opcode].immediate == WASM_IMMEDIATE_CAST)
+        source = cast->source_type;
+    if (!source || (source & INGOT_NULLABLE))
+        leave_if(e, LLVMBuildIsNull(e->ir, reference, ""), type & INGOT_NULLABLE ? to.yes : to.no);
+    if (is_aggregate(type))
+        test_object(e, reference, source, type, to);
     else if (type & INGOT_DEFINED)
         test_defined_type(e,
                           load_field(e, reference, e->plan->layout.function.type, e->unit->pointer),
@@ -87,10 +117,10 @@ static void test_reference(emitter *e, LLVMValueRef reference, ingot_type type, 
         LLVMBuildCondBr(e->ir, has_abstract_type(e, reference, type), to.yes, to.no);
 }
 
-LLVMValueRef reference_matches(emitter *e, LLVMValueRef reference, ingot_type type) {
+LLVMValueRef reference_matches(emitter *e, const wasm_instruction *cast) {
     verdicts to = {new_block(e), new_block(e)};
     LLVMBasicBlockRef done = new_block(e);
-    test_reference(e, reference, type, to);
+    test_reference(e, cast, to);
     enter_block(e, to.yes);
     LLVMBuildBr(e->ir, done);
     enter_block(e, to.no);
@@ -101,10 +131,12 @@ LLVMValueRef reference_matches(emitter *e, LLVMValueRef reference, ingot_type ty
 
 void lower_cast(emitter *e, const wasm_instruction *instruction) {
     if (instruction->opcode == OP_REF_TEST || instruction->opcode == OP_REF_TEST_NULL) {
-        push(e, reference_matches(e, pop(e), instruction->type));
+        LLVMValueRef matches = reference_matches(e, instruction);
+        pop(e);
+        push(e, matches);
         return;
     }
     verdicts to = {new_block(e), trap_block(e, INGOT_TRAP_CAST)};
-    test_reference(e, peek(e, 0), instruction->type, to);
+    test_reference(e, instruction, to);
     enter_block(e, to.yes);
 }

@@ -184,12 +184,8 @@ static void branch_on_reference(emitter *e, const wasm_instruction *instruction)
         branch_if(e, instruction, LLVMBuildIsNotNull(e->ir, reference, ""));
         pop(e);
         break;
-    case OP_BR_ON_CAST:
-        branch_if(e, instruction, reference_matches(e, reference, instruction->type));
-        break;
-    default:
-        branch_if(e, instruction,
-                  LLVMBuildNot(e->ir, reference_matches(e, reference, instruction->type), ""));
+    case OP_BR_ON_CAST: branch_if(e, instruction, reference_matches(e, instruction)); break;
+    default: branch_if(e, instruction, LLVMBuildNot(e->ir, reference_matches(e, instruction), ""));
     }
 }
 

@@ -28,6 +28,7 @@ void emitter_end(emitter *e) {
     if (e->ssa)
         ssa_end(e);
     VECTOR_FREE(e->operands);
+    VECTOR_FREE(e->operand_types);
     VECTOR_FREE(e->frames);
     map_free(&e->checks);
     map_free(&e->anchors);
@@ -36,7 +37,13 @@ void emitter_end(emitter *e) {
 }
 
 void push(emitter *e, LLVMValueRef value) {
+    VECTOR_RESERVE(e->operand_types, e->operands.count + 1);
+    e->operand_types.items[e->operands.count] = 0;
     VECTOR_PUSH(e->operands, value);
+}
+
+ingot_type known_type(const emitter *e, size_t depth) {
+    return e->operand_types.items[e->operands.count - 1 - depth];
 }
 
 LLVMValueRef peek(emitter *e, size_t depth) {

@@ -19,6 +19,7 @@ typedef struct emitter {
     bool initializing; /* instantiation is under way, so nothing is fixed yet */
 
     VECTOR(LLVMValueRef) operands; /* a comparison's result stays an i1 until it is needed wider */
+    VECTOR(ingot_type) operand_types; /* of each that is a reference, if it is known; or 0 */
     VECTOR(struct frame *) frames;
     struct ssa *ssa;
     LLVMBasicBlockRef traps[INGOT_STATUS_COUNT];
@@ -43,6 +44,8 @@ void emitter_end(emitter *e);
 void push(emitter *e, LLVMValueRef value);
 LLVMValueRef pop(emitter *e);
 LLVMValueRef peek(emitter *e, size_t depth);
+/* A supertype of the operand's type, or 0. */
+ingot_type known_type(const emitter *e, size_t depth);
 /* An i32 operand as an i1. */
 LLVMValueRef pop_condition(emitter *e);
 /* Valid until the next push. */
@@ -130,8 +133,12 @@ LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *argu
 /* The same, for a builtin whose result is a reference of this type. */
 LLVMValueRef call_builtin_for(emitter *e, ingot_type result, unsigned builtin,
                               const LLVMValueRef *arguments);
+/* Promises that no heap object moves during the call. */
+void mark_never_collects(emitter *e, LLVMValueRef call);
 /* For a call that seldom runs, and whose stack the reserve covers. */
 void mark_cold(emitter *e, LLVMValueRef call);
+/* Calls a helper that seldom runs, never collects, and takes the context first. */
+LLVMValueRef call_rarely(emitter *e, LLVMValueRef helper, LLVMValueRef *arguments);
 /* A C function of the runtime or the host. */
 LLVMValueRef external_function(emitter *e, const char *name, LLVMTypeRef prototype);
 /* The attribute, or NULL, with which the target's C convention passes a 32-bit integer. */
@@ -177,6 +184,10 @@ LLVMValueRef truncate_saturating(emitter *e, LLVMValueRef value, LLVMTypeRef typ
 
 /* reference.c and table.c */
 
+/* Notes the type of the reference, if any, that the instruction has just pushed. */
+void note_result_type(emitter *e, const wasm_instruction *instruction);
+/* Traps if the operand at this depth is null. */
+void require_non_null(emitter *e, size_t depth, ingot_status trap);
 LLVMValueRef function_reference(emitter *e, uint32_t index);
 /* An i1: whether the type record is this module's own, for the type or one of its subtypes. */
 LLVMValueRef is_own_subtype(emitter *e, LLVMValueRef record, uint32_t type_index);
@@ -201,8 +212,8 @@ void poll_interrupt(emitter *e);
 
 /* cast.c and heap.c */
 
-/* An i1: whether the reference has the type. */
-LLVMValueRef reference_matches(emitter *e, LLVMValueRef reference, ingot_type type);
+/* An i1: whether the top operand, which stays, has the type that a cast or a test names. */
+LLVMValueRef reference_matches(emitter *e, const wasm_instruction *cast);
 /* Makes an exnref of the pending exception; and makes one that is not null pending again. */
 LLVMValueRef capture_exception(emitter *e);
 void restore_exception(emitter *e, LLVMValueRef reference);

@@ -98,6 +98,7 @@ static void lower_instruction(emitter *e, const wasm_instruction *instruction) {
             pay_fuel(e);
     }
     families[wasm_opcodes[instruction->opcode].family](e, instruction);
+    note_result_type(e, instruction);
     e->epoch += !is_pure(instruction->opcode);
 }
 

@@ -25,8 +25,8 @@ static void access_field(emitter *e, const wasm_instruction *instruction) {
     LLVMValueRef offset =
         constant_word(e, e->plan->types[instruction->index].field_offsets[instruction->second]);
     LLVMValueRef value = instruction->opcode == OP_STRUCT_SET ? pack(e, pop(e), type) : NULL;
+    require_non_null(e, 0, INGOT_TRAP_NULL_STRUCT);
     LLVMValueRef object = pop(e);
-    trap_if(e, LLVMBuildIsNull(e->ir, object, ""), INGOT_TRAP_NULL_STRUCT);
     if (value)
         store_member(e, object, offset, value, type);
     else
@@ -40,9 +40,8 @@ static void make_i31(emitter *e) {
 }
 
 static void read_i31(emitter *e, bool is_signed) {
-    LLVMValueRef reference = pop(e);
-    trap_if(e, LLVMBuildIsNull(e->ir, reference, ""), INGOT_TRAP_NULL_I31);
-    LLVMValueRef bits = LLVMBuildPtrToInt(e->ir, reference, e->unit->i32, "");
+    require_non_null(e, 0, INGOT_TRAP_NULL_I31);
+    LLVMValueRef bits = LLVMBuildPtrToInt(e->ir, pop(e), e->unit->i32, "");
     push(e, LLVMBuildBinOp(e->ir, is_signed ? LLVMAShr : LLVMLShr, bits, constant_i32(e, 1), ""));
 }
 

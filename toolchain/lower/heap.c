@@ -89,9 +89,18 @@ static void define_blank_struct(emitter *e, uint32_t type_index) {
     LLVMBuildRet(e->ir, object);
 }
 
+static LLVMValueRef never_null(emitter *e, LLVMValueRef call) {
+    LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
+                             attribute_named(e->unit, "nonnull", 0));
+    LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
+                             attribute_named(e->unit, "align", INGOT_OBJECT_ALIGNMENT));
+    return call;
+}
+
 LLVMValueRef new_struct(emitter *e, uint32_t type_index, const LLVMValueRef *fields) {
     if (!fields)
-        return OPERATION(e, blank_struct, type_index, e->unit->reference, e->context);
+        return never_null(e,
+                          OPERATION(e, blank_struct, type_index, e->unit->reference, e->context));
     unsigned count = 1 + e->module->types[type_index].member_count;
     LLVMValueRef *arguments = ALLOCATE(LLVMValueRef, count);
     arguments[0] = e->context;
@@ -100,7 +109,7 @@ LLVMValueRef new_struct(emitter *e, uint32_t type_index, const LLVMValueRef *fie
     LLVMValueRef object = call_operation(e, "struct", type_index, define_struct, e->unit->reference,
                                          arguments, count);
     free((void *)arguments);
-    return object;
+    return never_null(e, object);
 }
 
 static void define_array(emitter *e, uint32_t type_index) {
@@ -115,7 +124,7 @@ static void define_array(emitter *e, uint32_t type_index) {
 }
 
 LLVMValueRef new_array(emitter *e, uint32_t type_index, LLVMValueRef length) {
-    return OPERATION(e, array, type_index, e->unit->reference, e->context, length);
+    return never_null(e, OPERATION(e, array, type_index, e->unit->reference, e->context, length));
 }
 
 /* Loads */
@@ -158,15 +167,27 @@ void initialize_member(emitter *e, LLVMValueRef object, LLVMValueRef offset, LLV
     OPERATION(e, initialize_field, storage_type(type), e->unit->none, object, offset, value);
 }
 
+static void define_remember(emitter *e, uint32_t unused) {
+    (void)unused;
+    add_attribute(e->unit, e->function, "noinline");
+    BUILTIN(e, remember, parameter(e, 1), parameter(e, 2));
+    LLVMBuildRetVoid(e->ir);
+}
+
 static void define_write(emitter *e, uint32_t unused) {
     (void)unused;
+    unit *u = e->unit;
     LLVMValueRef object = parameter(e, 1), place = element_at(e, object, parameter(e, 2), 1);
     store_to(e, REGION_HEAP, parameter(e, 3), place);
     LLVMBasicBlockRef watched = new_block(e);
     branch_rarely(e, is_watched(e, object), watched);
     LLVMBuildRetVoid(e->ir);
     enter_block(e, watched);
-    mark_cold(e, BUILTIN(e, remember, object, place));
+    LLVMTypeRef types[] = {u->pointer, u->reference, u->reference};
+    LLVMValueRef remember =
+        helper_function(u, "remember", 0, LLVMFunctionType(u->none, types, COUNT_OF(types), false),
+                        define_remember);
+    call_rarely(e, remember, (LLVMValueRef[]){e->context, object, place});
     LLVMBuildRetVoid(e->ir);
 }
 

@@ -147,8 +147,31 @@ static bool builtin_collects(unsigned builtin) {
            builtin == INGOT_BUILTIN_finish_tail_call || builtin == INGOT_BUILTIN_bind_imports;
 }
 
+void mark_never_collects(emitter *e, LLVMValueRef call) {
+    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION,
+                             LLVMCreateStringAttribute(e->unit->context, NEVER_COLLECTS,
+                                                       sizeof NEVER_COLLECTS - 1, "", 0));
+}
+
 void mark_cold(emitter *e, LLVMValueRef call) {
     LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "cold", 0));
+}
+
+/* Where the helper can save the registers itself, its callers keep their fast paths free of that.
+ */
+LLVMValueRef call_rarely(emitter *e, LLVMValueRef helper, LLVMValueRef *arguments) {
+    LLVMValueRef call = LLVMBuildCall2(e->ir, LLVMGlobalGetValueType(helper), helper, arguments,
+                                       LLVMCountParams(helper), "");
+    if (context_attribute(e->unit))
+        LLVMAddCallSiteAttribute(call, 1, context_attribute(e->unit));
+    if (e->target->format == FORMAT_ELF &&
+        (e->target->arch == ARCH_X86_64 || e->target->arch == ARCH_AARCH64)) {
+        LLVMSetFunctionCallConv(helper, LLVMPreserveMostCallConv);
+        LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
+    }
+    mark_cold(e, call);
+    mark_never_collects(e, call);
+    return call;
 }
 
 static LLVMValueRef build_builtin_call(emitter *e, LLVMTypeRef result, unsigned builtin,
@@ -173,9 +196,7 @@ static LLVMValueRef build_builtin_call(emitter *e, LLVMTypeRef result, unsigned 
         mark_cold(e, call);
     }
     if (!builtin_collects(builtin))
-        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION,
-                                 LLVMCreateStringAttribute(e->unit->context, NEVER_COLLECTS,
-                                                           sizeof NEVER_COLLECTS - 1, "", 0));
+        mark_never_collects(e, call);
     return call;
 }
 

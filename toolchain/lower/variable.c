@@ -21,7 +21,12 @@ void lower_variable(emitter *e, const wasm_instruction *instruction) {
     case OP_LOCAL_GET: push(e, ssa_get(e, index)); break;
     case OP_LOCAL_SET: ssa_set(e, index, pop(e)); break;
     case OP_LOCAL_TEE: ssa_set(e, index, peek(e, 0)); break;
-    case OP_GLOBAL_GET: push(e, read_global(e, index)); break;
+    case OP_GLOBAL_GET:
+        push(e, read_global(e, index));
+        /* A reset that ran out of heap leaves it null, and other code trusts the type. */
+        if (!wasm_is_defaultable(e->module->globals[index].type))
+            require_non_null(e, 0, INGOT_TRAP_NULL_REFERENCE);
+        break;
     default: {
         LLVMValueRef value = pop(e);
         store_to(e, REGION_GLOBALS, value, global_address(e, index));

@@ -1,0 +1,38 @@
+/* A module is closed if none of its imports and exports can carry a reference. Its casts and its
+ * indirect calls then need no way to handle another module's objects and functions. */
+#include "analysis/steps.h"
+
+/* `seen` keeps the time linear where many functions share a long signature. */
+static bool signature_has_references(const plan *p, uint32_t type_index, bool *seen) {
+    const wasm_type *type = &p->module->types[type_index];
+    for (uint32_t i = 0; i < type->member_count && !seen[type_index]; i++)
+        if (ingot_type_is_ref(type->members[i]))
+            return true;
+    seen[type_index] = true;
+    return false;
+}
+
+static bool carries_references(const plan *p, ingot_kind kind, uint32_t index, bool *seen) {
+    const wasm_module *module = p->module;
+    switch (kind) {
+    case INGOT_KIND_FUNCTION:
+        /* A reference to an import that is bound at run time may be another instance's. */
+        return (module->functions[index].import && !p->functions[index].native &&
+                p->functions[index].addressed) ||
+               signature_has_references(p, module->functions[index].type, seen);
+    case INGOT_KIND_TAG: return signature_has_references(p, module->tags[index].type, seen);
+    case INGOT_KIND_GLOBAL: return ingot_type_is_ref(module->globals[index].type);
+    default: return kind == INGOT_KIND_TABLE;
+    }
+}
+
+void plan_closure(plan *p) {
+    const wasm_module *module = p->module;
+    bool *seen = ALLOCATE(bool, module->type_count);
+    p->closed = true;
+    for (uint32_t i = 0; i < module->import_count && p->closed; i++)
+        p->closed = !carries_references(p, module->imports[i].kind, module->imports[i].index, seen);
+    for (uint32_t i = 0; i < module->export_count && p->closed; i++)
+        p->closed = !carries_references(p, module->exports[i].kind, module->exports[i].index, seen);
+    free(seen);
+}
