@@ -3,8 +3,25 @@
 #include "installation.h"
 #include "jobs.h"
 
+static void warn_if_stale(const input *file, const profile *used) {
+    const wasm_module *module = &file->module;
+    if (!used)
+        return;
+    arena storage = {0};
+    const counted_function *functions = profile_match(used, module, &storage);
+    uint32_t first = module->imported[INGOT_KIND_FUNCTION], stale = 0;
+    for (uint32_t i = first; i < module->function_count; i++)
+        stale += !functions[i].counts;
+    arena_free(&storage);
+    if (stale)
+        report_message("warning: %s: the profile is out of date for %u of %u functions, which are "
+                       "compiled without it; make it again",
+                       file->path, stale, module->function_count - first);
+}
+
 bool build_output(const input *file, const settings *chosen, output_kind kind, text *bytes,
                   text *header, diagnostic *error) {
+    warn_if_stale(file, chosen->options.profile);
     compile_options options = settings_acquire_jobs(chosen, &file->module);
     output result = {0};
     bool built = output_build(&file->module, kind, &options, &result, error);
@@ -22,6 +39,7 @@ bool build_executable(const input *file, const settings *chosen, executable_opti
         return false;
     text_printf(&runtimes, "/lib/ingot");
     linking.runtimes = runtimes.items;
+    warn_if_stale(file, chosen->options.profile);
     compile_options options = settings_acquire_jobs(chosen, &file->module);
     bool built = executable_build(&file->module, &options, &linking, bytes, error);
     jobs_release();

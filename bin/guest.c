@@ -1,8 +1,11 @@
 #include "guest.h"
 
+#include "output/files.h"
 #include "report.h"
+
 #include "values.h"
 #include "wasm/module.h"
+#include <ingot/profile.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -111,6 +114,21 @@ static void print_results(const guest *running) {
         value_print(signature.types[signature.param_count + i], running->values[i]);
 }
 
+static bool append_to_text(void *data, const void *bytes, size_t size) {
+    text_append(data, bytes, size);
+    return true;
+}
+
+static bool save_profile(const guest *running, const ingot_instance *instance, diagnostic *error) {
+    text bytes = {0};
+    bool saved =
+        ingot_profile_write(instance, append_to_text, &bytes) == INGOT_OK
+            ? files_write(&(file_contents){running->request->profile, &bytes, false}, 1, error)
+            : fail(error, "%s keeps no counts; compile it with --profile-generate", running->path);
+    text_free(&bytes);
+    return saved;
+}
+
 static int instantiate_and_call(const ingot_module *module, guest *running, ingot_wasi *wasi) {
     const ingot_options options = {.user_data = running,
                                    .wasi = wasi,
@@ -132,6 +150,9 @@ static int instantiate_and_call(const ingot_module *module, guest *running, ingo
         exit_status = instance ? ingot_exit_code(instance) : error.exit_code;
     else
         exit_status = status_of_failure(running, status, reason);
+    diagnostic trouble = {0};
+    if (instance && running->request->profile && !save_profile(running, instance, &trouble))
+        exit_status = report(&trouble);
     ingot_instance_free(instance);
     return exit_status;
 }
@@ -159,6 +180,12 @@ static int run_with_wasi(const ingot_module *module, guest *running) {
 
 int guest_run(const ingot_module *module, const guest_request *request) {
     guest running = {.request = request, .path = request->words[0]};
+    diagnostic error = {0};
+    if (request->profile && files_are_same(request->profile, running.path))
+        return report_message("%s is the module itself; name another file for the profile",
+                              request->profile);
+    if (request->profile && !file_check_writable(request->profile, &error))
+        return report(&error);
     if (!find_function(module, &running))
         return EXIT_FAILURE;
     int status = parse_arguments(&running) ? run_with_wasi(module, &running) : EXIT_USAGE;

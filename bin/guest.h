@@ -12,7 +12,8 @@ typedef struct guest_request {
     const char *function; /* takes the arguments; NULL runs _start, and WASI has them */
     VECTOR(ingot_wasi_directory) directories;
     VECTOR(const char *) environment;
-    uint64_t timeout; /* in nanoseconds; this and the rest are 0 for no limit */
+    const char *profile; /* the file to write the counts to, or NULL */
+    uint64_t timeout;    /* in nanoseconds; this and the rest are 0 for no limit */
     uint64_t fuel;
     uint64_t max_memory;
 } guest_request;

@@ -1,5 +1,6 @@
 #include "image_cache.h"
 
+#include "analysis/profile.h"
 #include "installation.h"
 #include "output/files.h"
 
@@ -57,6 +58,9 @@ static void name_entry(image_cache *cache, const text *wasm, const compile_optio
     text_printf(&recipe, "%s %s %s %s %d %d %d %d %d %" PRIu64 "\n", machine->triple, machine->cpu,
                 machine->features, options->name, (int)options->optimization, options->guard_pages,
                 options->interruptible, options->fuel, options->debug_info, options->max_memory);
+    const text *counts = options->profile ? &options->profile->records : &(text){0};
+    text_printf(&recipe, "%d %zu\n", options->count, counts->count);
+    text_append(&recipe, counts->items, counts->count);
     llvm_blake3_hasher hasher;
     uint8_t hash[LLVM_BLAKE3_OUT_LEN];
     llvm_blake3_hasher_init(&hasher);

@@ -15,13 +15,15 @@ enum {
     KEY_TIMEOUT,
     KEY_FUEL,
     KEY_MAX_MEMORY,
-    KEY_NO_CACHE
+    KEY_NO_CACHE,
+    KEY_PROFILE_OUT
 };
 
 static const cli_option guest_options[] = {
     {KEY_INVOKE, "invoke", "NAME", "call this export with ARGS, and print its results"},
     {KEY_DIR, "dir", "HOST[::GUEST]", "let the guest read and write in a folder"},
     {KEY_READ_ONLY_DIR, "read-only-dir", "HOST[::GUEST]", "let it only read there"},
+    {KEY_PROFILE_OUT, "profile-out", "FILE", "write a profile of the run, for --profile-use"},
     {KEY_ENV, "env", "NAME[=VALUE]", "set a variable, or pass on this process's"},
     {0}};
 
@@ -98,6 +100,7 @@ static void apply_option(void *data, int key, const char *value) {
     case KEY_TIMEOUT: guest->timeout = cli_duration(value); break;
     case KEY_FUEL: guest->fuel = cli_number(value, 1, INT64_MAX); break;
     case KEY_MAX_MEMORY: guest->max_memory = cli_size(value); break;
+    case KEY_PROFILE_OUT: guest->profile = cli_string(value); break;
     case KEY_NO_CACHE: request->no_cache = true; break;
     default: settings_apply(&request->settings, key, value);
     }
@@ -133,6 +136,7 @@ static bool load_module(run_request *request, const char *path, ingot_image *ima
     if (!chosen->request.cpu)
         chosen->request.cpu = "native";
     chosen->options.interruptible = request->guest.timeout != 0;
+    chosen->options.count = request->guest.profile != NULL;
     chosen->options.fuel = request->guest.fuel != 0;
     if (request->no_cache)
         chosen->options.cache_dir = NULL;

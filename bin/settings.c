@@ -1,6 +1,8 @@
 #include "settings.h"
 
 #include "jobs.h"
+#include "output/files.h"
+#include "wasm/limit.h"
 #include "wasm/module.h"
 
 #include <string.h>
@@ -12,6 +14,8 @@ enum {
     KEY_FEATURES,
     KEY_CACHE_DIR,
     KEY_VERIFY,
+    KEY_PROFILE_USE,
+    KEY_PROFILE_GENERATE,
     KEY_TARGET,
     KEY_ABI,
     KEY_PIC,
@@ -36,6 +40,7 @@ const cli_option settings_code_options[] = {
     {KEY_CPU, "cpu", "NAME", "a CPU, or native for this machine's"},
     {KEY_FEATURES, "features", "+A,-B", "add or remove CPU features"},
     {KEY_FEATURES, "cpu-features", "+A,-B", NULL},
+    {KEY_PROFILE_USE, "profile-use", "FILE", "optimise for the runs in a profile; may be repeated"},
     {KEY_CACHE_DIR, "cache-dir", "DIR", "keep compiled code there, and reuse it"},
     {KEY_VERIFY, "verify", NULL, "check the compiler's own IR"},
     {0}};
@@ -56,6 +61,8 @@ const cli_option settings_module_options[] = {
      "runtime: imports are bound at instantiation"},
     {KEY_INTERRUPTIBLE, "interruptible", NULL, "let deadlines and other threads stop the guest"},
     {KEY_FUEL, "fuel", NULL, "count the guest's work, so that it can be limited"},
+    {KEY_PROFILE_GENERATE, "profile-generate", NULL,
+     "count what runs, so that a profile can be written"},
     {KEY_MAX_MEMORY, "max-memory", "SIZE", "the most that each memory may grow to, such as 256K"},
     {0}};
 
@@ -67,6 +74,18 @@ static const char *joined_features(settings *chosen, const char *more) {
     char *joined = ARENA_NEW(&chosen->storage, char, strlen(earlier) + strlen(more) + 2);
     stpcpy(stpcpy(stpcpy(joined, earlier), ","), more);
     return joined;
+}
+
+static void add_profile(settings *chosen, const char *path) {
+    text bytes = {0};
+    diagnostic error = {0};
+    bool added = file_read(path, WASM_MAX_MODULE_SIZE, &bytes, &error) &&
+                 (profile_add(&chosen->profile, text_string(&bytes), bytes.count, &error) ||
+                  fail_within(&error, "%s", path));
+    text_free(&bytes);
+    if (!added)
+        exit(report(&error));
+    chosen->options.profile = &chosen->profile;
 }
 
 void settings_apply(settings *chosen, int key, const char *value) {
@@ -89,6 +108,8 @@ void settings_apply(settings *chosen, int key, const char *value) {
     case KEY_CPU: request->cpu = cli_string(value); break;
     case KEY_FEATURES: request->features = joined_features(chosen, value); break;
     case KEY_CACHE_DIR: options->cache_dir = cli_string(value); break;
+    case KEY_PROFILE_USE: add_profile(chosen, cli_string(value)); break;
+    case KEY_PROFILE_GENERATE: options->count = true; break;
     case KEY_VERIFY: options->verify = true; break;
     case KEY_TARGET: request->triple = cli_string(value); break;
     case KEY_ABI: request->abi = cli_string(value); break;
@@ -133,5 +154,6 @@ compile_options settings_acquire_jobs(const settings *chosen, const wasm_module 
 }
 
 void settings_free(settings *chosen) {
+    text_free(&chosen->profile.records);
     arena_free(&chosen->storage);
 }

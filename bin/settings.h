@@ -3,6 +3,7 @@
 #define BIN_SETTINGS_H
 
 #include "analysis/options.h"
+#include "analysis/profile.h"
 #include "cli.h"
 #include "output/output.h"
 
@@ -22,6 +23,7 @@ typedef struct settings {
     bool imports_linked;     /* because the user said so */
     compile_options options; /* `jobs` stays 0 unless -j is given */
     target target;
+    profile profile;
     arena storage;
 } settings;
 

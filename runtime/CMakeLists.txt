@@ -31,7 +31,7 @@ else()
 endif()
 set(INGOT_PLATFORM ${platform} CACHE STRING "The runtime's platform: posix, windows or freestanding")
 
-set(core access atomic bulk call control cpu error extern function group imports instance link memory raise
+set(core access atomic bulk call control cpu error extern function group imports instance link memory profile raise
   reference reflect shared spawn storage table types)
 if(NOT INGOT_PLATFORM STREQUAL "freestanding")
   list(APPEND core deadline fault reservation)

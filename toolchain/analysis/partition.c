@@ -60,7 +60,7 @@ static void visit_callees(plan *p, uint32_t index, uint32_t caller, uint32_t *se
         p->functions[callee].shared = true;
         /* Never more copies than functions' worth of its own, or long chains would be quadratic. */
         if (plan_optimization(p, index) >= OPTIMIZE_2 &&
-            size_of(p, callee) <= MAX_INLINED_FUNCTION &&
+            (size_of(p, callee) <= MAX_INLINED_FUNCTION || p->functions[callee].hot) &&
             part->copies.count < part->size / MAX_INLINED_FUNCTION)
             VECTOR_PUSH(part->copies, callee);
     }

@@ -151,6 +151,14 @@ static void place_lasting_state(plan *p, uint64_t *end) {
     p->functions_state = place_words(p, end, p->slots.count, records->function.record_size);
 }
 
+static void place_counters(plan *p, uint64_t *end) {
+    *end = align_up(*end, sizeof(uint64_t));
+    p->counters_state = (uint32_t)*end;
+    for (uint32_t i = 0; i < p->module->function_count; i++)
+        p->functions[i].counters_state =
+            place(end, p->counted[i].counter_count, sizeof(uint64_t), sizeof(uint64_t));
+}
+
 static uint64_t lay_out_state(plan *p) {
     uint32_t word = p->target->pointer_size;
     uint64_t end = p->layout.instance.record_size;
@@ -169,6 +177,8 @@ static uint64_t lay_out_state(plan *p) {
     p->transfer_state = place(&end, p->transfer_count, sizeof(ingot_value), sizeof(uint64_t));
     p->dropped_state =
         place(&end, (uint64_t)p->module->data_count + p->module->element_count, 1, 1);
+    if (p->options->count)
+        place_counters(p, &end);
     return end;
 }
 
@@ -200,6 +210,7 @@ static bool make_plan(plan *p, diagnostic *error) {
     plan_calls(p, sites);
     VECTOR_FREE(sites);
     plan_globals(p);
+    plan_heat(p);
     plan_symbols(p);
     plan_partitions(p);
 

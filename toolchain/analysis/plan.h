@@ -8,6 +8,7 @@
 #include "analysis/layout.h"
 #include "analysis/names.h"
 #include "analysis/options.h"
+#include "analysis/profile.h"
 #include "wasm/instruction.h"
 
 /* In bytes of wasm. The guest's compiler has already inlined what it saw; larger functions gain
@@ -38,6 +39,7 @@ typedef struct function_plan {
     const char *native;     /* the C function of an import bound by the linker */
     uint32_t slot;          /* among the descriptor's functions, or INGOT_NO_INDEX */
     uint32_t binding_state; /* of an import bound at run time */
+    uint32_t counters_state;
     uint32_t partition;
     uint32_t first_callee, callee_count; /* its direct calls, in plan.callees */
     uint8_t effects;                     /* call_effect */
@@ -48,6 +50,7 @@ typedef struct function_plan {
     bool checks_stack;
     bool ends_tail_calls; /* every chain of tail calls from it is short, and stays in the module */
     bool is_wasi;
+    bool hot;      /* the profile has a call to it inlined */
     bool unwieldy; /* too complex to optimise in reasonable time */
 } function_plan;
 
@@ -113,6 +116,7 @@ typedef struct plan {
     global_plan *globals;
     element_plan *elements;
     uint32_t *tag_states;
+    counted_function *counted; /* NULL unless a profile is used or made */
 
     VECTOR(uint32_t) callees;
     VECTOR(uint32_t) slots;          /* the function in each */
@@ -126,6 +130,8 @@ typedef struct plan {
     uint32_t transfer_state, transfer_count; /* values for a pending exception or tail call */
     bool bounces;                            /* some tail call does */
     uint32_t bounce_state; /* an ingot_function for its callee, if that has none */
+    uint32_t counters_state;
+    uint64_t hot_call_count;
     uint32_t frame_share, stack_reserve;
 
     arena storage;
@@ -138,6 +144,9 @@ void plan_free(plan *p);
 
 /* The level at which a unit is compiled. */
 optimization plan_optimization(const plan *p, uint32_t unit);
+
+/* Whether a direct call that the profile counted this often is to be inlined. */
+bool plan_inlines_call(const plan *p, uint32_t callee, uint64_t count);
 
 /* The effects of any call instruction. */
 unsigned plan_call_effects(const plan *p, const wasm_instruction *call);

@@ -28,6 +28,7 @@ void plan_closure(plan *p);
 /* Finds which functions are live, their effects and their stack checks. */
 void plan_calls(plan *p, call_sites sites);
 
+void plan_heat(plan *p);
 void plan_symbols(plan *p);
 void plan_partitions(plan *p);
 

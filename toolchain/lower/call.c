@@ -250,6 +250,8 @@ void lower_call(emitter *e, const wasm_instruction *instruction) {
         LLVMSetTailCallKind(call, LLVMTailCallKindTail);
         return_results(e, type);
     } else {
+        if (direct)
+            weigh_call(e, instruction->index, call);
         resume_after_call(e, effects, type);
     }
 }

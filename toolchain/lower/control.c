@@ -59,16 +59,6 @@ static void open_loop(emitter *e, const wasm_instruction *instruction) {
     poll_interrupt(e);
 }
 
-static void branch_on(emitter *e, const wasm_instruction *instruction, LLVMValueRef condition,
-                      LLVMBasicBlockRef taken, LLVMBasicBlockRef not_taken) {
-    LLVMValueRef jump = LLVMBuildCondBr(e->ir, condition, taken, not_taken);
-    const wasm_branch_hint *hint =
-        wasm_find_branch_hint(&e->module->functions[e->index], instruction->offset);
-    if (hint)
-        LLVMSetMetadata(jump, e->unit->weights_kind,
-                        hint->likely ? e->unit->likely : e->unit->unlikely);
-}
-
 static void open_if(emitter *e, const wasm_instruction *instruction) {
     LLVMValueRef condition = pop_condition(e);
     frame *opened = open_frame(e, OP_IF, instruction->offset, instruction->block);
@@ -81,7 +71,7 @@ static void open_if(emitter *e, const wasm_instruction *instruction) {
     ssa_add_edge(e, opened->arm);
     LLVMBasicBlockRef then = new_block(e);
     opened->next_arm = new_block(e);
-    branch_on(e, instruction, condition, then, opened->next_arm);
+    weigh_branch(e, instruction, LLVMBuildCondBr(e->ir, condition, then, opened->next_arm));
     enter_block(e, then);
 }
 
@@ -139,7 +129,7 @@ static void close_frame(emitter *e) {
 static void branch_if(emitter *e, const wasm_instruction *instruction, LLVMValueRef condition) {
     LLVMBasicBlockRef taken = edge_to(e, destination(e, instruction->index));
     LLVMBasicBlockRef not_taken = new_block(e);
-    branch_on(e, instruction, condition, taken, not_taken);
+    weigh_branch(e, instruction, LLVMBuildCondBr(e->ir, condition, taken, not_taken));
     enter_block(e, not_taken);
 }
 
@@ -158,6 +148,7 @@ static LLVMBasicBlockRef case_block(emitter *e, map *blocks, uint32_t depth) {
 static void branch_table(emitter *e, const wasm_instruction *instruction) {
     note_dispatch(e, instruction);
     LLVMValueRef selector = pop(e);
+    count_selector(e, selector, instruction->list.count);
     for (uint32_t i = 0; i < frame_at(e, instruction->index)->label_count; i++)
         peek(e, i);
     LLVMBasicBlockRef origin = LLVMGetInsertBlock(e->ir);
@@ -169,6 +160,7 @@ static void branch_table(emitter *e, const wasm_instruction *instruction) {
     for (uint32_t value = 0, depth; wasm_next_label(&labels, &depth); value++)
         if (depth != instruction->index)
             LLVMAddCase(dispatch, constant_i32(e, value), case_block(e, &blocks, depth));
+    weigh_switch(e, instruction, dispatch);
     map_free(&blocks);
 }
 

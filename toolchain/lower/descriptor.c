@@ -254,6 +254,19 @@ static void describe_data(writer *w) {
     }
 }
 
+static void describe_counters(writer *w) {
+    const wasm_module *module = w->module;
+    uint32_t first = module->imported[INGOT_KIND_FUNCTION];
+    uint64_t at = ADD_LIST(w, counted_info, counted, counted_count, module->function_count - first);
+    SET(w, descriptor, 0, counters_state, w->plan->counters_state);
+    for (uint32_t i = first; i < module->function_count;
+         i++, at += w->layout->counted_info.record_size) {
+        SET(w, counted_info, at, identity, w->plan->counted[i].identity);
+        SET(w, counted_info, at, shape, w->plan->counted[i].shape);
+        SET(w, counted_info, at, counter_count, w->plan->counted[i].counter_count);
+    }
+}
+
 /* Lets the runtime share the pages that the first run of active segments fills. */
 static void hash_initial_data(writer *w) {
     const wasm_module *module = w->module;
@@ -354,6 +367,8 @@ void define_descriptor(unit *u) {
     describe_globals(&w);
     describe_tags(&w);
     describe_elements(&w);
+    if (p->options->count)
+        describe_counters(&w);
     describe_interface(&w);
     describe_module(&w);
     describe_data(&w);

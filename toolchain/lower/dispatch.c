@@ -23,7 +23,8 @@ static frame *dispatching_loop(emitter *e, const wasm_instruction *table, uint32
 void note_dispatch(emitter *e, const wasm_instruction *table) {
     uint32_t local;
     frame *loop = dispatching_loop(e, table, &local);
-    if (!loop || frame_at(e, table->index)->label_count)
+    /* Counters must see every step. */
+    if (!loop || e->plan->options->count || frame_at(e, table->index)->label_count)
         return;
     wasm_list labels = table->list;
     loop->selector = local;

@@ -28,6 +28,8 @@ typedef struct emitter {
     map rethrown;   /* the offsets of the legacy `try`s that are rethrown from */
     uint32_t epoch; /* advances at each side effect or branch */
     uint64_t unpaid_fuel;
+    uint32_t counter; /* counters.c: the next, and how often the profile came this way */
+    uint64_t executions;
     LLVMBasicBlockRef measured_block;
     uint32_t block_length;
     arena storage;
@@ -202,6 +204,16 @@ LLVMValueRef table_range(emitter *e, uint32_t table, LLVMValueRef start, LLVMVal
 LLVMValueRef data_range(emitter *e, uint32_t segment, LLVMValueRef start, LLVMValueRef count);
 /* `flag` counts the data segments and then the element segments. */
 void drop_segment(emitter *e, uint32_t flag);
+
+/* counters.c */
+
+void count_entry(emitter *e);
+/* For every instruction in turn, reachable or not. */
+void count_after(emitter *e, const wasm_instruction *instruction);
+void count_selector(emitter *e, LLVMValueRef selector, uint32_t label_count);
+void weigh_branch(const emitter *e, const wasm_instruction *instruction, LLVMValueRef branch);
+void weigh_switch(const emitter *e, const wasm_instruction *table, LLVMValueRef dispatch);
+void weigh_call(const emitter *e, uint32_t callee, LLVMValueRef call);
 
 /* meter.c */
 

@@ -112,6 +112,7 @@ static void lower_body(emitter *e, wasm_range body) {
             dead_blocks++;
         else if (wasm_closes_block(next.opcode))
             dead_blocks--;
+        count_after(e, &next);
     }
 }
 
@@ -127,6 +128,7 @@ void define_guest_function(unit *u, uint32_t index) {
     for (size_t i = 0; i < e.operands.count; i++)
         ssa_set(&e, i, e.operands.items[i]);
     track_memory(&e);
+    count_entry(&e);
     if (u->plan->functions[index].makes_calls)
         poll_interrupt(&e);
     open_frame(&e, OP_BLOCK, source->entry_offset, (wasm_block_type){source->type, 0});

@@ -26,7 +26,7 @@ static inline uint64_t map_address(const void *pointer) {
     return (uintptr_t)pointer;
 }
 
-/* The same on every machine. Not for security. */
+/* Not for security. Profiles store its results, so it can never change. */
 uint64_t hash_bytes(const void *bytes, size_t size);
 
 #endif

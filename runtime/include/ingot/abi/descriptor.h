@@ -43,6 +43,7 @@ enum { INGOT_FLOAT_ABI_SOFT, INGOT_FLOAT_ABI_SINGLE, INGOT_FLOAT_ABI_HARD };
     F(U32, uint32_t, dropped_state)   /* a byte for each of `data`, then for each of `elements` */ \
     F(REL, ingot_invoke,                                                                           \
       initialize) /* the rest of instantiation; without _initialize if given `values` */           \
+    F(U32, uint32_t, counters_state) /* the 64-bit counters of all of `counted`, or 0 */           \
     F(REL, char, name)                                                                             \
     F(REL, char, code_start) /* with guard pages, a range that holds only guest code */            \
     F(REL, char, code_end)                                                                         \
@@ -56,7 +57,8 @@ enum { INGOT_FLOAT_ABI_SOFT, INGOT_FLOAT_ABI_SINGLE, INGOT_FLOAT_ABI_HARD };
     INGOT_DESCRIPTOR_LIST(F, ingot_global_info, globals, global_count)                             \
     INGOT_DESCRIPTOR_LIST(F, ingot_tag_info, tags, tag_count)                                      \
     INGOT_DESCRIPTOR_LIST(F, ingot_element_info, elements, element_count)                          \
-    INGOT_DESCRIPTOR_LIST(F, ingot_data_info, data, data_count)
+    INGOT_DESCRIPTOR_LIST(F, ingot_data_info, data, data_count)                                    \
+    INGOT_DESCRIPTOR_LIST(F, ingot_counted_info, counted, counted_count)
 
 #define INGOT_DESCRIPTOR_LIST(F, type, items, count) F(REL, type, items) F(U32, uint32_t, count)
 
@@ -151,7 +153,14 @@ enum {
     F(U32, uint32_t, memory)      \
     F(U32, uint32_t, address)
 
+/* A function as a profile knows it. */
+#define INGOT_COUNTED_INFO_FIELDS(F) \
+    F(U64, uint64_t, identity)       \
+    F(U64, uint64_t, shape)          \
+    F(U32, uint32_t, counter_count)
+
 #define INGOT_DESCRIPTOR_RECORDS(R)              \
+    R(counted_info, INGOT_COUNTED_INFO_FIELDS)   \
     R(descriptor, INGOT_DESCRIPTOR_FIELDS)       \
     R(type_info, INGOT_TYPE_INFO_FIELDS)         \
     R(import_info, INGOT_IMPORT_INFO_FIELDS)     \
