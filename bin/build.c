@@ -2,6 +2,10 @@
 
 #include "installation.h"
 #include "jobs.h"
+#include "progress.h"
+
+/* In bytes of code. For less, a build's other jobs need the jobserver's tokens more. */
+enum { WORTH_THREADS = 4096 };
 
 static void warn_if_stale(const input *file, const profile *used) {
     const wasm_module *module = &file->module;
@@ -19,13 +23,27 @@ static void warn_if_stale(const input *file, const profile *used) {
                        file->path, stale, module->function_count - first);
 }
 
+static compile_options begin_build(const input *file, const settings *chosen) {
+    warn_if_stale(file, chosen->options.profile);
+    compile_options options = chosen->options;
+    if (!options.jobs)
+        options.jobs = wasm_range_size(file->module.code) < WORTH_THREADS ? 1 : jobs_acquire();
+    options.progress = progress_update;
+    progress_begin();
+    return options;
+}
+
+static void end_build(void) {
+    progress_end();
+    jobs_release();
+}
+
 bool build_output(const input *file, const settings *chosen, output_kind kind, text *bytes,
                   text *header, diagnostic *error) {
-    warn_if_stale(file, chosen->options.profile);
-    compile_options options = settings_acquire_jobs(chosen, &file->module);
+    compile_options options = begin_build(file, chosen);
     output result = {0};
     bool built = output_build(&file->module, kind, &options, &result, error);
-    jobs_release();
+    end_build();
     if (built && header)
         output_header(&file->module, kind, &options, &result, header);
     *bytes = result.bytes;
@@ -39,10 +57,9 @@ bool build_executable(const input *file, const settings *chosen, executable_opti
         return false;
     text_printf(&runtimes, "/lib/ingot");
     linking.runtimes = runtimes.items;
-    warn_if_stale(file, chosen->options.profile);
-    compile_options options = settings_acquire_jobs(chosen, &file->module);
+    compile_options options = begin_build(file, chosen);
     bool built = executable_build(&file->module, &options, &linking, bytes, error);
-    jobs_release();
+    end_build();
     text_free(&runtimes);
     return built || fail_within(error, "%s", file->path);
 }

@@ -1,12 +1,24 @@
 /* ingot compile */
 #include "build.h"
+#include "codegen/trace.h"
 #include "commands.h"
-#include "output/files.h"
+#include "support/files.h"
+#include "time_report.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { KEY_EMIT = SETTINGS_NEXT_KEY, KEY_FORMAT, KEY_HEADER, KEY_STATIC, KEY_SYSROOT, KEY_CC };
+enum {
+    KEY_EMIT = SETTINGS_NEXT_KEY,
+    KEY_FORMAT,
+    KEY_HEADER,
+    KEY_STATIC,
+    KEY_SYSROOT,
+    KEY_CC,
+    KEY_TIME_REPORT,
+    KEY_TIME_TRACE
+};
 
 typedef struct emit_kind {
     output_kind output;
@@ -38,6 +50,12 @@ static const cli_option executable_options_list[] = {
     {KEY_CC, "cc", "PROGRAM", "the C compiler that links (default: cc, TRIPLE-gcc, clang)"},
     {0}};
 
+static const cli_option timing_options[] = {
+    {KEY_TIME_REPORT, "time-report", NULL,
+     "show the time by phase and pass, and the slowest functions"},
+    {KEY_TIME_TRACE, "time-trace", "FILE", "write a trace for Perfetto or chrome://tracing"},
+    {0}};
+
 static const cli_syntax syntax = {
     .usage = "compile [OPTIONS] MODULE.wasm",
     .description = "Compiles a WebAssembly module to native code.",
@@ -46,6 +64,7 @@ static const cli_syntax syntax = {
                                   {"Code", settings_code_options},
                                   {"Target", settings_target_options},
                                   {"Programs (--emit exe)", executable_options_list},
+                                  {"Compile time", timing_options},
                                   {0}},
     .examples =
         "  ingot compile calc.wasm -o calc.o --header calc.h\n"
@@ -56,7 +75,8 @@ static const cli_syntax syntax = {
 typedef struct compile_request {
     settings settings;
     const emit_kind *kind;
-    const char *output, *header;
+    const char *output, *header, *trace;
+    bool time_report;
     executable_options linking;
     text default_output;
 } compile_request;
@@ -74,6 +94,8 @@ static void apply_option(void *data, int key, const char *value) {
     case KEY_STATIC: request->linking.link_statically = true; break;
     case KEY_SYSROOT: request->linking.sysroot = cli_string(value); break;
     case KEY_CC: request->linking.compiler = cli_string(value); break;
+    case KEY_TIME_REPORT: request->time_report = true; break;
+    case KEY_TIME_TRACE: request->trace = cli_string(value); break;
     default: settings_apply(&request->settings, key, value);
     }
 }
@@ -122,19 +144,23 @@ static void complete_request(compile_request *request, const char *path) {
         report_usage("the output is binary, and the standard output is a terminal; name a file");
 }
 
+static bool collide(const char *first, const char *second) {
+    return files_are_same(first, second) || (strcmp(first, "-") == 0 && strcmp(second, "-") == 0);
+}
+
 static bool check_outputs(const compile_request *request, const char *path, diagnostic *error) {
-    const char *outputs[] = {request->output, request->header};
-    for (size_t i = 0; i < (request->header ? 2U : 1U); i++) {
+    const char *outputs[] = {request->output, request->header, request->trace};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        if (!outputs[i])
+            continue;
         if (files_are_same(outputs[i], path))
             return fail(error, "the output %s is the input; name another file", outputs[i]);
         if (!file_check_writable(outputs[i], error))
             return false;
+        for (size_t j = 0; j < i; j++)
+            if (outputs[j] && collide(outputs[i], outputs[j]))
+                return fail(error, "two outputs are both %s; name a file for each", outputs[i]);
     }
-    if (request->header &&
-        (files_are_same(request->output, request->header) ||
-         strcmp(request->output, request->header) == 0) &&
-        strcmp(request->output, "/dev/null") != 0)
-        return fail(error, "%s is both the output and the header; name two files", request->header);
     return true;
 }
 
@@ -148,9 +174,29 @@ static bool compile_file(const compile_request *request, const input *file, diag
                      ? build_executable(file, &request->settings, request->linking, &bytes, error)
                      : build_output(file, &request->settings, kind->output, &bytes,
                                     request->header ? &header : NULL, error);
+    trace_begin(TRACE_WRITE);
     bool written = built && files_write(files, request->header ? 2 : 1, error);
+    trace_end();
     text_free(&bytes);
     text_free(&header);
+    return written;
+}
+
+static void receive_trace(void *trace, const char *json, size_t size) {
+    text_append(trace, json, size);
+}
+
+static bool report_time(const compile_request *request, diagnostic *error) {
+    text trace = {0};
+    text summary = {0};
+    trace_finish(receive_trace, &trace);
+    if (request->time_report)
+        time_report(&trace, request->settings.options.name, &summary);
+    fputs(text_string(&summary), stderr);
+    bool written =
+        !request->trace || files_write(&(file_contents){request->trace, &trace, false}, 1, error);
+    text_free(&trace);
+    text_free(&summary);
     return written;
 }
 
@@ -162,8 +208,15 @@ int compile_command(int argc, char **argv) {
 
     input file = {0};
     diagnostic error = {0};
+    bool timed = request.time_report || request.trace;
+    if (timed)
+        trace_start();
+    trace_begin(TRACE_READ);
     bool done = input_read(&file, path, &error) && check_outputs(&request, path, &error) &&
-                input_validate(&file, &error) && compile_file(&request, &file, &error);
+                input_validate(&file, &error);
+    trace_end();
+    done =
+        done && compile_file(&request, &file, &error) && (!timed || report_time(&request, &error));
     input_free(&file);
     text_free(&request.default_output);
     settings_free(&request.settings);

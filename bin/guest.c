@@ -1,7 +1,7 @@
 #include "guest.h"
 
-#include "output/files.h"
 #include "report.h"
+#include "support/files.h"
 
 #include "values.h"
 #include "wasm/module.h"

@@ -1,7 +1,7 @@
 #include "input.h"
 
-#include "output/files.h"
 #include "report.h"
+#include "support/files.h"
 #include "wasm/limit.h"
 
 #include <ingot/abi/image.h>

@@ -7,7 +7,4 @@
 /* Appends the folder above the driver's own, which holds lib/ingot. The SDK may have been moved. */
 MUST_USE bool installation_prefix(text *path, diagnostic *error);
 
-/* Appends bytes that differ between any two builds of the compiler. */
-void installation_identity(text *identity);
-
 #endif

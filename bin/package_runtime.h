@@ -3,8 +3,8 @@
 #ifndef BIN_PACKAGE_RUNTIME_H
 #define BIN_PACKAGE_RUNTIME_H
 
-#include "output/files.h"
 #include "settings.h"
+#include "support/files.h"
 
 /* Zero-initialise. */
 typedef struct package_runtime {

@@ -1,7 +1,7 @@
 #include "report.h"
 
 #include "jobs.h"
-#include "output/files.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <llvm-c/ErrorHandling.h>

@@ -1,8 +1,10 @@
 /* ingot run */
 #include "build.h"
+#include "codegen/store.h"
 #include "commands.h"
 #include "guest.h"
-#include "image_cache.h"
+
+#include <ingot/image.h>
 
 #include <string.h>
 #include <unistd.h>
@@ -106,8 +108,46 @@ static void apply_option(void *data, int key, const char *value) {
     }
 }
 
-static bool compile_image(input *file, const settings *chosen, const image_cache *cache,
-                          ingot_image *image, diagnostic *error) {
+/* The XDG Base Directory Specification: a relative path is to be ignored. */
+static void find_cache(text *root) {
+    const char *cache_home = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (cache_home && *cache_home == '/')
+        text_printf(root, "%s/ingot", cache_home);
+    else if (home && *home == '/')
+        text_printf(root, "%s/.cache/ingot", home);
+}
+
+/* Only a cache that the user named must work: one with no home just compiles each time. */
+static bool open_cache(store *cache, compile_options *options, text *root, diagnostic *error) {
+    if (options->cache_dir)
+        return store_open(cache, options->cache_dir, error);
+    diagnostic ignored = {0};
+    find_cache(root);
+    if (root->count && store_open(cache, root->items, &ignored))
+        options->cache_dir = root->items;
+    return true;
+}
+
+/* The loader has a checksum of its own, so a cached image is mapped where it lies. */
+static bool load_cached(const store *cache, store_key key, ingot_image *image) {
+    text path = {0};
+    bool loaded = store_locate(cache, key, &path) &&
+                  ingot_image_load_file(path.items, image, NULL) == INGOT_OK;
+    text_free(&path);
+    return loaded;
+}
+
+static bool find_or_compile(input *file, const settings *chosen, store *cache, ingot_image *image,
+                            diagnostic *error) {
+    llvm_blake3_hasher hasher = store_key_begin(&chosen->options);
+    store_key_add(&hasher, file->bytes.items, file->bytes.count);
+    if (chosen->options.profile)
+        store_key_add(&hasher, chosen->profile.records.items, chosen->profile.records.count);
+    store_key key = store_key_end(&hasher);
+    if (load_cached(cache, key, image))
+        return true;
+
     text bytes = {0};
     ingot_error refusal;
     bool loaded = input_validate(file, error) &&
@@ -115,19 +155,9 @@ static bool compile_image(input *file, const settings *chosen, const image_cache
                   (ingot_image_load(bytes.items, bytes.count, image, &refusal) == INGOT_OK ||
                    fail(error, "%s: %s", file->path, refusal.message));
     if (loaded)
-        image_cache_store(cache, &bytes);
+        store_put(cache, key, &bytes);
     text_free(&bytes);
     return loaded;
-}
-
-/* Only a cache that the user named must work: one with no home just compiles each time. */
-static bool open_cache(image_cache *cache, const input *file, compile_options *options,
-                       diagnostic *error) {
-    diagnostic trouble = {0};
-    if (!image_cache_open(cache, &file->bytes, options, &trouble))
-        return !options->cache_dir || fail(error, "%s", trouble.message);
-    options->cache_dir = cache->root.items;
-    return true;
 }
 
 static bool load_module(run_request *request, const char *path, ingot_image *image,
@@ -143,12 +173,13 @@ static bool load_module(run_request *request, const char *path, ingot_image *ima
     settings_resolve(chosen, path);
 
     input file = {0};
-    image_cache cache = {0};
-    bool loaded =
-        input_read(&file, path, error) &&
-        (request->no_cache || open_cache(&cache, &file, &chosen->options, error)) &&
-        (image_cache_load(&cache, image) || compile_image(&file, chosen, &cache, image, error));
-    image_cache_close(&cache);
+    store cache = {0};
+    text root = {0};
+    bool loaded = input_read(&file, path, error) &&
+                  (request->no_cache || open_cache(&cache, &chosen->options, &root, error)) &&
+                  find_or_compile(&file, chosen, &cache, image, error);
+    store_close(&cache);
+    text_free(&root);
     input_free(&file);
     return loaded;
 }

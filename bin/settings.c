@@ -1,7 +1,7 @@
 #include "settings.h"
 
 #include "jobs.h"
-#include "output/files.h"
+#include "support/files.h"
 #include "wasm/limit.h"
 #include "wasm/module.h"
 
@@ -42,7 +42,7 @@ const cli_option settings_code_options[] = {
     {KEY_FEATURES, "cpu-features", "+A,-B", NULL},
     {KEY_PROFILE_USE, "profile-use", "FILE", "optimise for the runs in a profile; may be repeated"},
     {KEY_CACHE_DIR, "cache-dir", "DIR", "keep compiled code there, and reuse it"},
-    {KEY_VERIFY, "verify", NULL, "check the compiler's own IR"},
+    {KEY_VERIFY, "verify", NULL, "check the compiler's own IR, and its cache"},
     {0}};
 
 const cli_option settings_target_options[] = {
@@ -141,16 +141,6 @@ void settings_resolve(settings *chosen, const char *input) {
     if (chosen->bounds == BOUNDS_GUARD && !options->guard_pages)
         report_usage("guard pages are for 64-bit Linux and Windows, not %s; use --bounds check",
                      chosen->target.name);
-}
-
-compile_options settings_acquire_jobs(const settings *chosen, const wasm_module *module) {
-    enum {
-        WORTH_THREADS = 4096
-    }; /* bytes of code; for less, a build's other jobs need them more */
-    compile_options options = chosen->options;
-    if (!options.jobs)
-        options.jobs = wasm_range_size(module->code) < WORTH_THREADS ? 1 : jobs_acquire();
-    return options;
 }
 
 void settings_free(settings *chosen) {

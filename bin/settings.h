@@ -35,9 +35,6 @@ void settings_apply(settings *chosen, int key, const char *value);
 /* Completes `options` for this input file. Exits if the options do not go together. */
 void settings_resolve(settings *chosen, const char *input);
 
-/* `options` with the jobs to use for this module. Call jobs_release when it is compiled. */
-compile_options settings_acquire_jobs(const settings *chosen, const struct wasm_module *module);
-
 void settings_free(settings *chosen);
 
 #endif

@@ -50,8 +50,11 @@ class CProgram(Program):
     npm: Mapping[str, str] = field(default_factory=dict)
 
     def build(self, workspace: Workspace) -> Guest:
-        wasm = self._link(workspace, "wasm", [*WASM_FLAGS, *self.wasm_flags])
-        return Guest(wasm, [self._link(workspace, "native", NATIVE_FLAGS)])
+        return Guest(self.build_wasm(workspace), [self._link(workspace, "native", NATIVE_FLAGS)])
+
+    def build_wasm(self, workspace: Workspace) -> Path:
+        """Builds only the module."""
+        return self._link(workspace, "wasm", [*WASM_FLAGS, *self.wasm_flags])
 
     def _link(self, workspace: Workspace, form: str, target_flags: list[str]) -> Path:
         folders = {key: workspace.npm_package(package) for key, package in self.npm.items()}

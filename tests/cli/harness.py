@@ -29,8 +29,10 @@ def sized(payload):
     return leb(len(payload)) + payload
 
 
-def large_module(functions, steps=40):
-    """Exports f0, f1 ... of type (i32) -> i32, which `large_result` computes too."""
+def large_module(functions, steps=40, first=0):
+    """Exports f0, f1 ... of type (i32) -> i32, which `large_result` computes too.
+
+    Those before `first` are left out, which shifts the indices of the rest."""
 
     def body(index):
         # x = x * 31 ^ x >> 7 ^ constant
@@ -38,13 +40,16 @@ def large_module(functions, steps=40):
         constants = [(index >> (i % 3 * 6) & 63) ^ (i & 63) for i in range(steps)]
         return sized(b"\x00" + b"".join(step % c for c in constants) + b"\x20\x00\x0b")
 
+    kept = range(first, functions)
     sections = {
         1: [b"\x60\x01\x7f\x01\x7f"],
-        3: [b"\x00"] * functions,
-        7: [sized(b"f%d" % i) + b"\x00" + leb(i) for i in range(functions)],
-        10: [body(i) for i in range(functions)],
+        3: [b"\x00"] * len(kept),
+        7: [sized(b"f%d" % i) + b"\x00" + leb(i - first) for i in kept],
+        10: [body(i) for i in kept],
     }
-    return b"\0asm\1\0\0\0" + b"".join(bytes([k]) + sized(vector(v)) for k, v in sections.items())
+    names = vector([leb(i - first) + sized(b"f%d" % i) for i in kept])
+    known = b"".join(bytes([key]) + sized(vector(items)) for key, items in sections.items())
+    return b"\0asm\1\0\0\0" + known + b"\0" + sized(sized(b"name") + b"\1" + sized(names))
 
 
 def large_result(index, x, steps=40):

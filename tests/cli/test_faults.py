@@ -134,7 +134,7 @@ class Faults(DriverTest):
     @unittest.skipIf(SANITIZED, "a sanitizer needs far more memory than the limit")
     def test_memory_running_out(self):
         self.write("large.wasm", large_module(2, steps=100000))
-        for megabytes in [140, 152, 176]:  # a thread of the compiler has 128 for its stack
+        for megabytes in [100, 150, 176]:  # a thread of the compiler has 128 for its stack
             limit = limited(resource.RLIMIT_DATA, megabytes << 20)
             self.refused("compile large.wasm -j1 -o out.o", 1, "out of memory", **limit)
         self.assert_untouched()

@@ -137,7 +137,9 @@ class Cache(DriverTest):
     ADD = "--invoke add calc.wasm 2 3"
 
     def entries(self):
-        return sorted((self.cache / "ingot/images").glob("*.aot"))
+        """The images, without the units that they were linked from."""
+        paths = self.cache.glob("ingot/*/*")
+        return [path for path in paths if path.read_bytes().startswith(b"\x7fINGOT")]
 
     def test_a_second_run_compiles_nothing(self):
         self.ok(f"run {self.ADD}")
@@ -158,7 +160,7 @@ class Cache(DriverTest):
         self.ok(f"run {self.ADD}")
         [entry] = self.entries()
         whole = entry.read_bytes()
-        entry.write_bytes(whole[:-64] + b"\xff" * 64)
+        entry.write_bytes(whole[:99] + b"\xff" * 64 + whole[99 + 64 :])
         self.assertEqual(self.ok(f"run {self.ADD}"), "5\n")
         self.assertEqual(entry.read_bytes(), whole)
 
@@ -168,10 +170,9 @@ class Cache(DriverTest):
         self.assertEqual(len(self.entries()), 1)
 
     def test_it_drops_the_oldest_entries_and_nothing_else(self):
-        folder = self.cache / "ingot/images"
-        folder.parent.mkdir(parents=True, mode=0o700)
-        folder.mkdir(mode=0o700)
-        old, recent, other = folder / f"{1:064}.aot", folder / f"{2:064}.aot", folder / "mine.aot"
+        folder = self.cache / f"ingot/user-{os.geteuid()}"
+        folder.mkdir(parents=True, mode=0o700)
+        old, recent, other = folder / f"{1:064}", folder / f"{2:064}", folder / "mine.aot"
         for age, path in enumerate([other, old, recent]):
             path.touch()
             os.truncate(path, 600 << 20)
@@ -182,10 +183,10 @@ class Cache(DriverTest):
     def test_a_folder_that_others_can_write_is_not_used(self):
         self.ok(f"run {self.ADD}")
         [entry] = self.entries()
-        self.ok(["compile", "plugin.wasm", "-o", entry])
+        self.ok(["compile", "plugin.wasm", "--emit=aot", "-o", entry])
         entry.parent.chmod(0o777)
         self.assertEqual(self.ok(f"run {self.ADD}"), "5\n")
-        self.refused(["run", "--cache-dir", self.cache / "ingot", "calc.wasm"], 1, "other users")
+        self.refused(["run", "--cache-dir", self.cache / "ingot", "calc.wasm"], 1, "only you")
 
     def test_it_runs_with_no_home(self):
         del self.environment["XDG_CACHE_HOME"]

@@ -1,4 +1,4 @@
-/* What the user asked the compiler for. */
+/* What the user asked the compiler for. An option that shapes code goes in store_key_begin too. */
 #ifndef ANALYSIS_OPTIONS_H
 #define ANALYSIS_OPTIONS_H
 
@@ -28,10 +28,12 @@ typedef struct compile_options {
     bool debug_info;
     bool count;                    /* keep counters, for a profile */
     const struct profile *profile; /* to optimise by, or NULL */
-    bool verify;                   /* run LLVM's verifier on the IR */
+    bool verify;                   /* run LLVM's verifier, and recompute what the cache holds */
     uint64_t max_memory;   /* caps each memory that the module defines, in bytes; 0 for no cap */
     unsigned jobs;         /* at least 1; never changes the output */
     const char *cache_dir; /* or NULL */
+    /* Unless NULL, called on the caller's thread as units finish, with bytes of wasm. */
+    void (*progress)(uint64_t done, uint64_t total);
 } compile_options;
 
 #endif

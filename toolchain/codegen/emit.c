@@ -1,7 +1,9 @@
 #include "codegen/emit.h"
 
 #include "codegen/pipeline.h"
+#include "codegen/trace.h"
 #include "lower/lower.h"
+#include "target/machine.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
@@ -41,7 +43,8 @@ static void receive_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
         note_large_frame(found, open + 1, (size_t)(close - open - 1),
                          strtoull(size + strlen(size_label), NULL, 10));
     else if (LLVMGetDiagInfoSeverity(info) <= LLVMDSWarning)
-        fail(found->error, "LLVM could not generate code: %s", message);
+        fail(found->error, "LLVM could not generate code: %.*s", (int)strcspn(message, "\n"),
+             message);
     LLVMDisposeMessage(message);
 }
 
@@ -93,25 +96,109 @@ static bool generate(const unit *u, LLVMTargetMachineRef machine, text *result, 
     return !error->message[0];
 }
 
-bool emit_unit(const plan *p, uint32_t index, LLVMTargetMachineRef machine, text *result,
+/* The IR has no function indices and no call targets but names, so a relink that shifts them leaves
+ * the key as it was. The steps after lowering also read the facts below, and nothing else. */
+static store_key key_of(const unit *u) {
+    const plan *p = u->plan;
+    const wasm_module *module = p->module;
+    llvm_blake3_hasher hasher = store_key_begin(p->options);
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(u->module);
+    store_key_add(&hasher, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode));
+    LLVMDisposeMemoryBuffer(bitcode);
+
+    const uint32_t facts[] = {plan_optimization(p, u->partition), p->flags, p->context_offset,
+                              p->frame_share,
+                              wasm_features_have(module->features, WASM_FEATURE_TAIL_CALLS)};
+    store_key_add(&hasher, facts, sizeof facts);
+    for (uint32_t i = 0; i < module->memory_count; i++) {
+        store_key_add(&hasher, &p->memories[i], sizeof *p->memories);
+        const uint32_t kind[] = {module->memories[i].shared, module->memories[i].limits.address};
+        store_key_add(&hasher, kind, sizeof kind);
+    }
+    return store_key_end(&hasher);
+}
+
+/* A unit on its way. It goes round again if a frame turns out too large for its check. */
+typedef struct emission {
+    const store *cache; /* until it has been asked */
+    emitted_unit *result;
+    text cached;
+    findings found;
+} emission;
+
+/* Whether the work is done. With `verify` it goes on, so that the entry can be compared. */
+static bool look_up(emission *work, const unit *u) {
+    if (!work->cache)
+        return false;
+    trace_begin(TRACE_LOOK_UP);
+    work->result->key = key_of(u);
+    work->result->worth_storing = !store_get(work->cache, work->result->key, &work->cached);
+    work->cache = NULL;
+    trace_end();
+    if (work->result->worth_storing || u->plan->options->verify)
+        return false;
+    work->result->bytes = work->cached;
+    work->cached = (text){0};
+    return true;
+}
+
+static bool compile(emission *work, unit *u, LLVMTargetMachineRef machine) {
+    diagnostic *error = work->found.error;
+    trace_begin(TRACE_LOWER);
+    lower_unit(u);
+    trace_end();
+    if (!verify(u, error))
+        return false;
+    /* Heap operations are lowered between the passes, from facts that the IR does not yet show. */
+    if (!u->deferred.count && look_up(work, u))
+        return true;
+
+    trace_begin(TRACE_OPTIMIZE);
+    bool ok = pipeline_run(u, machine, error);
+    if (ok)
+        lower_finish_unit(u, &work->found.frames);
+    trace_end();
+    if (!ok || !verify(u, error))
+        return false;
+    if (look_up(work, u))
+        return true;
+
+    trace_begin(TRACE_GENERATE);
+    ok = generate(u, machine, &work->result->bytes, error);
+    trace_end();
+    return ok;
+}
+
+static bool matches_cache(const emission *work) {
+    const text *bytes = &work->result->bytes;
+    return !work->cached.items ||
+           (work->cached.count == bytes->count &&
+            memcmp(work->cached.items, bytes->items, bytes->count) == 0) ||
+           fail(work->found.error,
+                "internal error: the cache holds other code than a fresh compile");
+}
+
+bool emit_unit(const plan *p, uint32_t index, const store *cache, emitted_unit *result,
                diagnostic *error) {
-    findings found = {.error = error};
+    emission work = {.cache = cache, .result = result, .found.error = error};
+    bool optimized = plan_optimization(p, index) != OPTIMIZE_0;
+    LLVMTargetMachineRef machine =
+        target_machine_new(p->target, optimized ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone);
     bool ok;
     do {
         unit u;
         unit_open(&u, p, index, machine);
-        LLVMContextSetDiagnosticHandler(u.context, receive_diagnostic, &found);
-        found.frame_too_large = false;
-        result->count = 0;
-        lower_unit(&u);
-        ok = verify(&u, error) && pipeline_run(&u, machine, error);
-        if (ok)
-            lower_finish_unit(&u, &found.frames);
-        ok = ok && verify(&u, error) && generate(&u, machine, result, error);
+        LLVMContextSetDiagnosticHandler(u.context, receive_diagnostic, &work.found);
+        work.found.frame_too_large = false;
+        result->bytes.count = 0;
+        ok = compile(&work, &u, machine);
         unit_close(&u);
-    } while (ok && found.frame_too_large);
-    VECTOR_EACH (frame, found.frames)
+    } while (ok && work.found.frame_too_large);
+    LLVMDisposeTargetMachine(machine);
+    ok = ok && matches_cache(&work);
+    VECTOR_EACH (frame, work.found.frames)
         free(frame->symbol);
-    VECTOR_FREE(found.frames);
+    VECTOR_FREE(work.found.frames);
+    text_free(&work.cached);
     return ok;
 }

@@ -3,10 +3,17 @@
 #define CODEGEN_EMIT_H
 
 #include "analysis/plan.h"
+#include "codegen/store.h"
 
-#include <llvm-c/TargetMachine.h>
+/* Zero-initialise. */
+typedef struct emitted_unit {
+    text bytes;
+    bool worth_storing; /* the cache was asked for `key`, and lacked it */
+    store_key key;
+} emitted_unit;
 
-MUST_USE bool emit_unit(const plan *p, uint32_t index, LLVMTargetMachineRef machine, text *result,
+/* `cache` may be NULL. */
+MUST_USE bool emit_unit(const plan *p, uint32_t index, const store *cache, emitted_unit *result,
                         diagnostic *error);
 
 #endif

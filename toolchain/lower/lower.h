@@ -17,7 +17,8 @@ typedef VECTOR(large_frame) large_frames;
 /* A unit for each partition; and where there are several, a last one for the descriptor. */
 size_t lower_unit_count(const plan *p);
 
-/* Fills an open unit. */
+/* Fills an open unit. The cache is keyed on the IR that this leaves: a later step that reads the
+ * plan must have what it reads added to key_of in codegen/emit.c. */
 void lower_unit(unit *u);
 
 /* Once it is optimised, these two go in order; each returns whether it changed anything. The first

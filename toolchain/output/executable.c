@@ -1,9 +1,9 @@
 #include "output/executable.h"
 
 #include "analysis/names.h"
-#include "output/files.h"
 #include "output/output.h"
 #include "output/process.h"
+#include "support/files.h"
 #include "wasm/module.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "output/link.h"
 
 #include "output/embedded.h"
-#include "output/files.h"
 #include "output/process.h"
+#include "support/files.h"
 
 #include <ingot/abi/image.h>
 

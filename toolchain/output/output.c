@@ -1,11 +1,11 @@
 #include "output/output.h"
 
+#include "codegen/trace.h"
 #include "output/link.h"
 #include "wasm/module.h"
 
 #include <ingot/abi/image.h>
 
-#include <elf.h>
 #include <pthread.h>
 #include <string.h>
 #include <strings.h>
@@ -79,7 +79,9 @@ bool output_build(const wasm_module *module, output_kind kind, const compile_opt
     if (!codegen_compile(module, &adapted, &compiled, error))
         return false;
     result->instance_size = compiled.instance_size;
+    trace_begin(TRACE_LINK);
     bool built = assemble(module, kind, &adapted, &compiled, &result->bytes, error);
+    trace_end();
     compiled_module_free(&compiled);
     if (!built)
         text_free(&result->bytes);

@@ -1,6 +1,6 @@
 #include "package/contents.h"
 
-#include "output/files.h"
+#include "support/files.h"
 
 #include <ingot/version.h>
 

@@ -1,6 +1,6 @@
 #include "package/release.h"
 
-#include "output/files.h"
+#include "support/files.h"
 
 #include <ingot/version.h>
 

@@ -1,6 +1,6 @@
 /* Compiles modules to images, and keeps each under its hash for the other scripts of the run. */
-#include "output/files.h"
 #include "output/output.h"
+#include "support/files.h"
 #include "tool/run.h"
 
 #include <llvm-c/blake3.h>

@@ -1,6 +1,6 @@
 /* Runs the player on a bundle, in a process of its own and under a time limit. */
 #include "bundle.h"
-#include "output/files.h"
+#include "support/files.h"
 #include "tool/run.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Turns a JSON script into a bundle. Names are resolved here, so the player sees only numbers. */
-#include "output/files.h"
+#include "support/files.h"
 #include "tool/constants.h"
 #include "tool/run.h"
 

@@ -1,4 +1,4 @@
-#include "output/files.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,6 +67,9 @@ static void temporary_free(char *path) {
 }
 
 void files_remove_temporaries(void) {
+    /* Another thread may be changing the list. This one may be too, if memory ran out there. */
+    for (int tries = 0; tries < 100 && pthread_mutex_trylock(&temporaries_lock) != 0; tries++)
+        nanosleep(&(struct timespec){0, 1000000}, NULL);
     /* A forked child leaves them to its parent. Files come after their folder. */
     if (temporaries_owner == getpid())
         for (size_t i = temporaries.count; i > 0; i--)

@@ -1,7 +1,7 @@
 /* Reading files, and writing them so that a failure or a kill leaves what was there before. Every
  * message names the path. */
-#ifndef OUTPUT_FILES_H
-#define OUTPUT_FILES_H
+#ifndef SUPPORT_FILES_H
+#define SUPPORT_FILES_H
 
 #include "support/text.h"
 
@@ -41,7 +41,8 @@ const char *scratch_add(scratch_folder *folder, const char *name, const void *by
                         diagnostic *error);
 void scratch_remove(scratch_folder *folder);
 
-/* Removes every file and folder that is still temporary. Safe in a signal handler. */
+/* Removes every file and folder that is still temporary, for a process that is about to end. Safe
+ * in a signal handler. */
 void files_remove_temporaries(void);
 
 #endif
