@@ -36,6 +36,8 @@ void pipeline_configure(const target *machine) {
         "-disable-x86-lea-opt",
         "-x86-disable-avoid-SFB",
         "-combiner-global-alias-analysis=false",
+        /* It can turn a switch into a table of addresses, which an image cannot have. */
+        "-aarch64-enable-atomic-cfg-tidy=false",
         /* Bounds the register allocator's search in large functions. */
         "-grow-region-complexity-budget=2000",
     };

@@ -77,12 +77,17 @@ static void define_struct(emitter *e, uint32_t type_index) {
     LLVMBuildRet(e->ir, object);
 }
 
+/* Not an addrspacecast: the s390x back end takes address space 1 for z/OS's 32-bit pointers. */
+static LLVMValueRef untraced(emitter *e, LLVMValueRef reference) {
+    return LLVMBuildIntToPtr(e->ir, LLVMBuildPtrToInt(e->ir, reference, e->unit->word, ""),
+                             e->unit->pointer, "");
+}
+
 static void define_blank_struct(emitter *e, uint32_t type_index) {
     uint32_t size = e->plan->types[type_index].size, header = e->plan->layout.object.record_size;
     LLVMValueRef object = allocate_object(e, type_index, constant_word(e, size), NULL);
     /* The C library's memset takes a plain pointer. */
-    LLVMValueRef fields =
-        LLVMBuildAddrSpaceCast(e->ir, offset_by(e, object, header), e->unit->pointer, "");
+    LLVMValueRef fields = untraced(e, offset_by(e, object, header));
     LLVMValueRef clear = LLVMBuildMemSet(e->ir, fields, LLVMConstNull(e->unit->i8),
                                          constant_word(e, size - header), header);
     LLVMSetOperand(clear, 3, LLVMConstAllOnes(e->unit->i1)); /* volatile, as other stores may be */
@@ -244,7 +249,7 @@ LLVMValueRef capture_exception(emitter *e) {
 static void define_restore(emitter *e, uint32_t unused) {
     (void)unused;
     const layout *records = &e->plan->layout;
-    LLVMValueRef exception = LLVMBuildAddrSpaceCast(e->ir, parameter(e, 1), e->unit->pointer, "");
+    LLVMValueRef exception = untraced(e, parameter(e, 1));
     store_state(e, records->instance.pending_target,
                 load_from(e, REGION_HEAP, e->unit->pointer,
                           offset_by(e, exception, records->exception.tag.offset)));

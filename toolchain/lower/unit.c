@@ -190,6 +190,9 @@ LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype) {
     if (machine->hosted && machine->arch != ARCH_ARM && !options->image)
         LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
                                 attribute_named(u, "uwtable", ASYNCHRONOUS_UNWIND_TABLE));
+    /* POWER finds a jump table through an address in the TOC, which would need a relocation. */
+    if (machine->arch == ARCH_PPC64LE && options->image)
+        add_text_attribute(u, function, "no-jump-tables", "true");
     if (machine->format == FORMAT_MACHO)
         add_text_attribute(u, function, "frame-pointer", "non-leaf");
     if (options->optimization == OPTIMIZE_SIZE)

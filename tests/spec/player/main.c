@@ -100,7 +100,6 @@ static verdict use_export(const player *self, slot *target, reader in) {
     actual.message = ingot_status_text(actual.status);
     actual.types = type.signature.types + type.signature.param_count;
     actual.count = type.signature.result_count;
-    actual.instance = target->instance;
     verdict result = judge(self, in, &actual);
     if (result == DID_NOT_FIT)
         target->health = result; /* its state is no longer what the script assumes */

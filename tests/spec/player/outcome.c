@@ -50,11 +50,13 @@ static bool number_matches(script_value expected, const ingot_value *actual) {
     return true;
 }
 
-static bool refers_to(uint32_t heap_type, ingot_type declared, ingot_ref ref) {
-    if (!ref)
+/* The runtime makes a global only with a value of its type. */
+static bool refers_to(uint32_t heap_type, const ingot_value *actual) {
+    const ingot_extern_type type = {.kind = INGOT_KIND_GLOBAL, .value = heap_type};
+    ingot_extern global;
+    if (!actual->ref || ingot_extern_new(&type, actual, NULL, &global) != INGOT_OK)
         return false;
-    if (heap_type == INGOT_FUNC)
-        return ingot_type_code(declared) == INGOT_FUNC && ingot_ref_function(ref).owner;
+    ingot_instance_free(global.owner);
     return true;
 }
 
@@ -66,7 +68,7 @@ static bool value_matches(script_value expected, ingot_type type, const ingot_va
     switch (expected.form) {
     case VALUE_NULL: return !actual->ref;
     case VALUE_HOST: return actual->ref == ingot_host_ref_from_id(expected.operand);
-    default: return refers_to(expected.operand, type, actual->ref);
+    default: return refers_to(expected.operand, actual);
     }
 }
 

@@ -12,7 +12,6 @@ typedef struct outcome {
     const ingot_type *types;
     ingot_value values[BUNDLE_MAX_VALUES];
     uint32_t count;
-    ingot_instance *instance; /* the owner of any references among the values */
 } outcome;
 
 /* Takes a count and that many values. */

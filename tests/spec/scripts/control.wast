@@ -56,3 +56,25 @@
 (assert_return (invoke "alternate" (i32.const 600000) (i64.const 5)) (i64.const 1800005))
 (assert_exhaustion (invoke "bottomless" (i64.const 0)) "call stack exhausted")
 (assert_return (invoke "triangle" (i32.const 4)) (i64.const 10))
+
+;; Switches that a back end would like to make into tables of addresses, which an image cannot have.
+(module
+  (table funcref (elem $one $two $three))
+  (func $one (result i32) (i32.const 1))
+  (func $two (result i32) (i32.const 2))
+  (func $three (result i32) (i32.const 3))
+  (func (export "callee") (param i32) (result i32) (return_call_indirect (result i32) (local.get 0)))
+  (func (export "dense") (param i32) (result i32)
+    (block (block (block (block
+      (br_table
+        0 1 2 3 1 0 3 2 0 1 2 3 1 0 3 2 0 1 2 3 1 0 3 2 0 1 2 3 1 0 3 2 0 1 2 3 1 0 3 2 0 1 2 3 1 0
+        3 2 0 1 2 3 1 0 3 2 0 1 2 3 1 0 3 2 0 1 2 3 1 0 3 2 0 1 2 3 1 0 3 2 0 1 2 3 1 0 3 2 0 1 2 3
+        (local.get 0)))
+      (return (i32.div_u (i32.const 800) (local.get 0))))
+      (return (i32.rem_u (i32.const 800) (local.get 0))))
+      (unreachable))
+    (i32.clz (local.get 0))))
+
+(assert_return (invoke "callee" (i32.const 2)) (i32.const 3))
+(assert_return (invoke "dense" (i32.const 80)) (i32.const 10))
+(assert_return (invoke "dense" (i32.const 81)) (i32.const 71))
