@@ -22,10 +22,8 @@ endif()
 
 add_subdirectory(runtime)
 add_subdirectory(toolchain)
-if(TARGET ingot_output)
-  add_subdirectory(bin)
-  add_executable(Ingot::ingot ALIAS ingot)
-endif()
+add_subdirectory(bin)
+add_executable(Ingot::ingot ALIAS ingot)
 target_link_libraries(Ingot::runtime INTERFACE ingot_runtime)
 add_subdirectory(sdk)
 

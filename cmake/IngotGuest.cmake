@@ -114,6 +114,12 @@ function(_ingot_guest_link_options out)
   set(options -Wl,--stack-first "$<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-Wl,--strip-debug>")
   if(arg_FREESTANDING)
     list(APPEND options -nostdlib -Wl,--no-entry)
+    # Clang calls its own helpers, such as __multi3, even where there is no C library.
+    execute_process(COMMAND "${INGOT_WASM_COMPILER}" --target=wasm32-wasip1 -print-libgcc-file-name
+      OUTPUT_VARIABLE helpers OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    if(EXISTS "${helpers}")
+      list(APPEND options "${helpers}")
+    endif()
   elseif(NOT arg_EXECUTABLE)
     list(APPEND options -mexec-model=reactor)
   endif()

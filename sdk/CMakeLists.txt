@@ -65,15 +65,20 @@ foreach(name IN LISTS INGOT_TARGETS)
     TARGET ingot_runtime OUTPUT "${runtimes}/${name}/libingot.a" WATCH ../runtime ../cmake
     ARGUMENTS --toolchain "${toolchains}/${name}.cmake" "-DOUTPUT=${runtimes}/${name}")
 endforeach()
+# The runtime of a target that has left the list would go stale.
+file(GLOB dropped RELATIVE "${runtimes}" "${runtimes}/*")
+list(REMOVE_ITEM dropped ${INGOT_HOST} ${INGOT_TARGETS})
+foreach(name IN LISTS dropped)
+  file(REMOVE_RECURSE "${runtimes}/${name}")
+endforeach()
 install(DIRECTORY "${runtimes}" "${PROJECT_BINARY_DIR}/lib/pkgconfig" DESTINATION lib)
-if(TARGET ingot)
-  install(TARGETS ingot DESTINATION bin)
-  add_custom_command(OUTPUT ingot.1
-    COMMAND "${CMAKE_COMMAND}" "-DINGOT=$<TARGET_FILE:ingot>" -DVERSION=${PROJECT_VERSION}
-      "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/ingot.1" -P "${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake"
-    DEPENDS ingot ingot.1.in manual.cmake VERBATIM)
-  add_custom_target(manual ALL DEPENDS ingot.1)
-  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/ingot.1" DESTINATION share/man/man1)
-endif()
+
+install(TARGETS ingot DESTINATION bin)
+add_custom_command(OUTPUT ingot.1
+  COMMAND "${CMAKE_COMMAND}" "-DINGOT=$<TARGET_FILE:ingot>" -DVERSION=${PROJECT_VERSION}
+    "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/ingot.1" -P "${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake"
+  DEPENDS ingot ingot.1.in manual.cmake VERBATIM)
+add_custom_target(manual ALL DEPENDS ingot.1)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/ingot.1" DESTINATION share/man/man1)
 
 include(Release.cmake)

@@ -115,6 +115,18 @@ class Function(SdkTest):
         project.build()
         self.assertEqual(run(project.build_dir / "app"), "7;2;2;")
 
+    def test_runtime_from_source_in_a_strict_sanitized_project(self):
+        project = self.guest_project()
+        project.write(  # needs __multi3
+            "guest.c",
+            "volatile unsigned long long x = 1ULL << 34;\n"
+            "int get(void) { return (int)((unsigned __int128)x * x >> 64); }",
+        )
+        flags = "-std=c99 -Wall -Wextra -Wpedantic -Werror -fsanitize=address,undefined"
+        project.configure(f"-DCMAKE_C_FLAGS={flags}", "-DCMAKE_UNITY_BUILD=ON")
+        project.build()
+        self.assertEqual(run(project.build_dir / "app"), "16;")
+
     def test_results_install_and_export(self):
         project = self.project(
             """add_wasm_aot(calc WASM calc.wasm)

@@ -1,12 +1,14 @@
 """What add_wasm_aot() derives from a toolchain, as the objects that it makes then state it."""
 
+import shutil
+
 from sdk import SDK, SdkTest, calc_wasm, run
 
 ARM = "arm-none-eabi-gcc"
 # The compiler, its flags, then what `llvm-readelf -h -A -n` must and must not say of the object.
 ROWS = [
     ("gcc", "-fcf-protection", ["X86-64", "IBT"], []),
-    ("gcc", "-m32", ["Intel 80386"], ["IBT"]),
+    ("clang-22", "-m32", ["Intel 80386"], ["IBT"]),
     ("aarch64-linux-gnu-gcc", "-mbranch-protection=standard", ["AArch64", "BTI", "PAC"], []),
     ("aarch64-linux-gnu-gcc", "-mcpu=cortex-a72+crc", ["AArch64"], ["BTI"]),
     ("clang-22", "--target=arm-linux-gnueabihf", ["Application", "AAPCS VFP"], ["NEONv"]),
@@ -77,6 +79,12 @@ class Targets(SdkTest):
         text = self.describe_object(project)
         self.assertIn("cortex-m7", text)
         self.assertNotIn("AAPCS VFP", text)
+
+    def test_musl_is_told_from_the_gcc_that_it_wraps(self):
+        if not shutil.which("musl-gcc"):
+            self.skipTest("no musl-gcc")
+        project, options = self.cross_project("musl-gcc", "")
+        self.assertIn("--target=x86_64-linux-musl", project.configure(*options))
 
     def test_prebuilt_runtime_only_where_it_fits(self):
         for flags, prebuilt in [
