@@ -13,7 +13,7 @@ def printing(*modules):
     for name in modules:
         lines.append(
             f"if (ingot_instance_new(&{name}_module, NULL, &guest, NULL) || "
-            f"{name}_get(guest, &value)) return 1;"
+            f"{name}_get(guest, &value)) {{ return 1; }}\n"
             'printf("%d;", (int)value); ingot_instance_free(guest);'
         )
     return "\n".join(lines) + "\nreturn 0; }\n"
