@@ -64,7 +64,28 @@ static void unify(unit *u, LLVMValueRef value, LLVMValueRef after_definition, in
     }
 }
 
+/* Bounds checks of one address share its end, which is cheaper to add up again than to keep. */
+static void recompute_end(unit *u, LLVMBasicBlockRef block) {
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+    LLVMValueRef test = LLVMIsABranchInst(branch) && LLVMIsConditional(branch)
+                            ? LLVMIsAICmpInst(LLVMGetCondition(branch))
+                            : NULL;
+    for (unsigned i = 0; test && i < 2; i++) {
+        LLVMValueRef end = LLVMGetOperand(test, i);
+        if (LLVMGetInstructionOpcode(end) == LLVMAdd && is_extension(u, LLVMGetOperand(end, 0)) &&
+            LLVMIsAConstantInt(LLVMGetOperand(end, 1)) &&
+            LLVMGetInstructionParent(end) != LLVMGetInstructionParent(test)) {
+            LLVMPositionBuilderBefore(u->ir, test);
+            LLVMSetOperand(test, i,
+                           LLVMBuildAdd(u->ir, LLVMGetOperand(end, 0), LLVMGetOperand(end, 1), ""));
+        }
+    }
+}
+
 static void unify_in_function(unit *u, LLVMValueRef function, instructions *users) {
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block))
+        recompute_end(u, block);
     LLVMValueRef start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
     for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter;
          parameter = LLVMGetNextParam(parameter))

@@ -9,7 +9,7 @@
 
 #include <llvm-c/Target.h>
 
-enum { MAX_ADDITIONS = 8 };
+enum { MAX_ADDITIONS = 8, MAX_BOUND_DEPTH = 5 };
 
 typedef struct check {
     uint32_t memory;
@@ -123,10 +123,36 @@ static void widen_check(emitter *e, check *earlier, LLVMValueRef address, uint64
     earlier->end = end;
 }
 
+/* No less than the greatest value that an integer can have, as in an index into a small table. */
+static uint64_t upper_bound(LLVMValueRef value, int depth) { /* NOLINT(misc-no-recursion) */
+    unsigned width = width_of(value);
+    uint64_t any = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+    if (LLVMIsAConstantInt(value) && width <= 64)
+        return LLVMConstIntGetZExtValue(value);
+    LLVMOpcode operation = LLVMGetInstructionOpcode(value);
+    if (operation == LLVMZExt && depth)
+        return upper_bound(LLVMGetOperand(value, 0), depth - 1);
+    if (!depth || width != 32 || !LLVMIsABinaryOperator(value))
+        return any;
+    uint64_t a = upper_bound(LLVMGetOperand(value, 0), depth - 1);
+    uint64_t b = upper_bound(LLVMGetOperand(value, 1), depth - 1), bound = any;
+    if (operation == LLVMAnd)
+        bound = a < b ? a : b;
+    else if (operation == LLVMAdd || operation == LLVMOr || operation == LLVMXor)
+        bound = a + b;
+    else if (operation == LLVMMul)
+        bound = a * b;
+    else if (operation == LLVMShl && b < width)
+        bound = a << b;
+    else if (operation == LLVMLShr && LLVMIsAConstantInt(LLVMGetOperand(value, 1)))
+        bound = a >> b;
+    return bound < any ? bound : any;
+}
+
 static void check_access(emitter *e, uint32_t memory, LLVMValueRef address, uint64_t end) {
     uint64_t always_there = e->plan->memories[memory].minimum_size;
-    if (LLVMIsAConstantInt(address) && end <= always_there && end != UINT64_MAX &&
-        LLVMConstIntGetZExtValue(address) <= always_there - end)
+    if (end <= always_there && end != UINT64_MAX &&
+        upper_bound(address, MAX_BOUND_DEPTH) <= always_there - end)
         return;
     check *earlier = map_get(&e->checks, map_address(address));
     if (earlier && earlier->memory == memory && ssa_is_open(earlier->scope)) {
