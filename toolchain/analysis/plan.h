@@ -51,6 +51,7 @@ typedef struct function_plan {
     bool ends_tail_calls; /* every chain of tail calls from it is short, and stays in the module */
     bool is_wasi;
     bool hot;      /* the profile has a call to it inlined */
+    bool tangled;  /* is laid out for size, which is quick */
     bool unwieldy; /* too complex to optimise in reasonable time */
 } function_plan;
 

@@ -3,13 +3,21 @@
 
 /* Past these, the time that LLVM's optimising back end takes is no longer near linear. A label of a
  * br_table counts as several branches, as they tend to meet again in one place. */
-enum { MOST_BRANCHES = 20000, LABEL_WEIGHT = 3, MOST_LOOP_DEPTH = 250, MOST_LIVE_RANGES = 4 << 20 };
+enum { MOST_BRANCHES = 20000, LABEL_WEIGHT = 5, MOST_LOOP_DEPTH = 250, MOST_LIVE_RANGES = 4 << 20 };
+
+/* Laying out a loop for speed takes time cubic in the branches back to its head. */
+enum { MOST_BACK_EDGES = 800 };
+
+typedef struct open_block {
+    bool is_loop;
+    uint32_t branches;
+} open_block;
 
 typedef struct shape {
     uint64_t branches;
     uint32_t loop_depth;
-    VECTOR(bool) is_loop; /* for each open block */
-    bool unwieldy;
+    VECTOR(open_block) open;
+    bool unwieldy, tangled;
 } shape;
 
 void make_room_to_transfer(plan *p, uint32_t type_index) {
@@ -69,17 +77,20 @@ static void note_instruction(plan *p, function_plan *function,
 
 static void note_shape(shape *seen, const wasm_instruction *instruction) {
     wasm_opcode opcode = instruction->opcode;
+    size_t depth = seen->open.count;
     if (wasm_opens_block(opcode)) {
-        VECTOR_PUSH(seen->is_loop, opcode == OP_LOOP);
+        VECTOR_PUSH(seen->open, (open_block){opcode == OP_LOOP, 0});
         seen->loop_depth += opcode == OP_LOOP;
         seen->unwieldy |= seen->loop_depth > MOST_LOOP_DEPTH;
-    } else if (wasm_closes_block(opcode) && seen->is_loop.count) {
-        seen->loop_depth -= VECTOR_POP(seen->is_loop);
-    }
-    if (opcode == OP_BR_TABLE) {
-        uint64_t labels = instruction->list.count < seen->is_loop.count ? instruction->list.count
-                                                                        : seen->is_loop.count;
-        seen->branches += labels * LABEL_WEIGHT;
+    } else if (wasm_closes_block(opcode) && depth) {
+        open_block closed = VECTOR_POP(seen->open);
+        seen->loop_depth -= closed.is_loop;
+        seen->tangled |= closed.is_loop && closed.branches > MOST_BACK_EDGES;
+    } else if ((opcode == OP_BR || opcode == OP_BR_IF) && instruction->index < depth) {
+        seen->open.items[depth - 1 - instruction->index].branches++;
+    } else if (opcode == OP_BR_TABLE) {
+        seen->branches +=
+            (instruction->list.count < depth ? instruction->list.count : depth) * LABEL_WEIGHT;
     }
     seen->branches += opcode == OP_IF || opcode == OP_BR_IF || opcode == OP_LOOP;
 }
@@ -105,7 +116,8 @@ static void scan_function(plan *p, uint32_t index, call_sites *sites) {
     function->unwieldy =
         seen.unwieldy || seen.branches > MOST_BRANCHES ||
         source->local_count * (seen.branches + source->local_count) > MOST_LIVE_RANGES;
-    VECTOR_FREE(seen.is_loop);
+    function->tangled = seen.tangled;
+    VECTOR_FREE(seen.open);
 }
 
 call_sites scan_functions(plan *p) {

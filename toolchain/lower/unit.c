@@ -233,6 +233,8 @@ LLVMValueRef guest_function(unit *u, uint32_t index) {
         add_attribute(u, function, "noinline");
     if (!(planned->effects & CALL_COLLECTS))
         add_text_attribute(u, function, NEVER_COLLECTS, "");
+    if (planned->tangled)
+        add_attribute(u, function, "optsize");
     if (planned->checks_stack)
         add_text_attribute(u, function, CHECKS_STACK, "");
     if (wasm_features_have(u->plan->module->features, WASM_FEATURE_TAIL_CALLS) &&
