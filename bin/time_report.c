@@ -58,9 +58,9 @@ static void write_largest(text *out, const char *title, json_t *table, json_int_
     if (json_object_size(table))
         text_printf(out, "\n%s\n", title);
     for (int row = 0; row < MOST_ROWS && json_object_size(table); row++) {
-        const char *largest = NULL;
+        const char *largest = json_object_iter_key(json_object_iter(table));
         for (void *at = json_object_iter(table); at; at = json_object_iter_next(table, at))
-            if (!largest || json_integer_value(json_object_iter_value(at)) > sum_of(table, largest))
+            if (json_integer_value(json_object_iter_value(at)) > sum_of(table, largest))
                 largest = json_object_iter_key(at);
         write_row(out, largest, sum_of(table, largest), whole);
         json_object_del(table, largest);

@@ -6,7 +6,9 @@
 
 static ingot_status accept_mapping(const ingot_image *mapped, ingot_image *image,
                                    ingot_error *error) {
-    const uint8_t *bytes = mapped->mapping ? mapped->mapping : "";
+    const uint8_t *bytes = mapped->mapping;
+    if (!bytes)
+        return ingot_loader_fail(error, INGOT_BAD_IMAGE, "this is empty, and not an image", "");
     ingot_status status = ingot_image_in_place_full(bytes, mapped->mapping_size, image, error);
     image->mapping = mapped->mapping;
     image->mapping_size = mapped->mapping_size;
@@ -45,7 +47,7 @@ ingot_status ingot_image_load_file(const char *path, ingot_image *image, ingot_e
     /* A file system mounted with noexec lets only a copy run. */
     mapped = *image;
     *image = (ingot_image){0};
-    if (status == INGOT_SYSTEM_ERROR)
+    if (status == INGOT_SYSTEM_ERROR && mapped.mapping)
         status = ingot_image_load(mapped.mapping, mapped.mapping_size, image, error);
     ingot_image_unload(&mapped);
     return status;

@@ -96,5 +96,5 @@ SHAPES: dict[str, tuple[Callable[[int], bytes], int]] = {
     "nested ifs": (nested_ifs, 500),
     "nested loops": (nested_loops, 200),
     "br_table targets": (branch_table, 500),
-    "bytes of data": (data_bytes, 5_000_000),
+    "bytes of data": (data_bytes, 1_000_000),
 }
