@@ -33,7 +33,9 @@ static uint32_t pick_address(uint32_t end, uint32_t neighbour, uint32_t count) {
     case 2: return below(2) ? end - below(2000) : below(2000) - 40;
     case 3: return neighbour;
     case 4: return neighbour + below(40) - 20;
-    case 5: return neighbour + below(600) - 300;
+    case 5:
+    case 6: return neighbour + below(140) - 70;
+    case 7: return neighbour + below(600) - 300;
     default: return 12000 + below(8000) + (below(2) ? 0 : end - WINDOW);
     }
 }

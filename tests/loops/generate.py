@@ -97,20 +97,22 @@ class Loop:
     def __init__(self, choices: random.Random, may_run_away: bool):
         self.rng = rng = choices
         self.may_run_away = may_run_away
-        output = rng.choice(ELEMENTS)
+        output = rng.choice([*ELEMENTS, ELEMENTS[-1], ELEMENTS[-1]])
         self.type = output.type
         inputs = [e for e in ELEMENTS + VECTOR_INPUTS if e.type == self.type]
         self.elements = {"a": output, "b": output, "c": rng.choice([output, *inputs])}
         self.turns = rng.choice([1, 1, 2, 2, 3, 4, 8])
         self.indexed = rng.random() < 0.4  # base + i * stride, and not a pointer that steps
+        self.simple = rng.random() < 0.5  # so that many loops are in fact vectorised
         self.strides = {
-            name: element.size * rng.choice([1] * 10 + [-1, -1, 2])
+            name: element.size * (1 if self.simple else rng.choice([1, 1, 1, -1, 2]))
             for name, element in self.elements.items()
         }
         if rng.random() < 0.2:
             self.strides = {name: -abs(stride) for name, stride in self.strides.items()}
         self.walks_column = self.turns == 1 and not self.indexed and rng.random() < 0.15
         self.deferred: list[str] = []
+        self.skewed = False  # this turn takes its index from the next
         self.turn = 0
         self.flaw = 0  # which choice of this turn to change, counting down
 
@@ -119,7 +121,7 @@ class Loop:
         return self.flaw == 0
 
     def index(self) -> str:
-        return f"(i32.add {get('i')} {const(self.turn + self.flawed())})"
+        return f"(i32.add {get('i')} {const(self.turn + (self.flawed() or self.skewed))})"
 
     def address(self, array: str) -> str:
         stride = self.strides[array]
@@ -137,14 +139,14 @@ class Loop:
 
     def leaf(self) -> str:
         kind = self.rng.choices(
-            ["load", "fixed", "scalar", "constant", "index", "carried"], [20, 2, 2, 2, 1, 1]
+            ["load", "fixed", "scalar", "constant", "index", "carried"], [20, 2, 2, 2, 2, 3]
         )[0]
         if kind == "load":
             return self.load(self.rng.choice(ARRAYS))
         if kind == "fixed":
             return f"({self.elements['c'].load} offset={int(self.flawed())} {get('fixed')})"
         if kind == "carried":
-            return get(self.rng.choice(["x", "y"]))
+            return get(self.rng.choice("xxy"))
         value = {"scalar": get("k"), "constant": const(5 + self.flawed()), "index": self.index()}
         return FROM_I32[self.type].format(value[kind])
 
@@ -202,15 +204,15 @@ class Loop:
     def body(self) -> list[str]:
         kinds = [self.store, self.accumulate, self.delay, self.store_sometimes, self.check_index]
         kinds += [self.search, self.divide, self.count_bytes, self.store_later]
-        chosen = self.rng.choices(
-            kinds, [24, 8, 3, 6, 3, 1, 1, 1, 10], k=self.rng.choice([1, 1, 2, 3])
-        )
+        weights = [6, 3, 0, 0, 0, 0, 0, 0, 2] if self.simple else [8, 3, 3, 6, 3, 1, 1, 1, 3]
+        chosen = self.rng.choices(kinds, weights, k=self.rng.choice([1, 1, 2, 3]))
         outer, seed = self.rng, self.rng.random()
         flawed_turn = outer.randrange(self.turns * 4)
         lines = []
         for turn in range(self.turns):
             self.turn, self.rng = turn, random.Random(seed)
             self.flaw = outer.randint(1, 6) if self.turn == flawed_turn else 0
+            self.skewed = self.turn == flawed_turn - self.turns
             lines += [kind() for kind in chosen]
         self.rng, self.turn, self.flaw = outer, 0, 0
         lines += self.deferred[:: outer.choice([1, -1])]
