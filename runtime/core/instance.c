@@ -88,7 +88,8 @@ static void apply_options(ingot_instance *instance, const ingot_options *options
     record->memory_budget = options->max_memory ? options->max_memory : SIZE_MAX;
     record->table_budget =
         options->max_table_elements ? options->max_table_elements : INGOT_DEFAULT_TABLE_ELEMENTS;
-    record->max_heap = options->max_heap;
+    record->max_heap =
+        options->max_heap || options->block ? options->max_heap : options->max_memory;
     record->stress_heap = options->stress_heap;
     instance->fuel = (int64_t)options->fuel > 0 ? (int64_t)options->fuel : INT64_MAX;
 

@@ -37,7 +37,8 @@ TEST(ten_gigabytes_of_cycles_pass_through_64_megabytes) {
     ingot_instance *instance = instantiate(&load_module, &options);
     assert_int_equal(call(instance, "rings", 1, 0), 1);
     assert_int_equal(ingot_heap_size(instance), 3 * LINK_SIZE);
-    assert_int_equal(call(instance, "rings", (int32_t)(10240LL * MEGABYTE / 2 / LINK_SIZE) + 1, 0), 1);
+    assert_int_equal(call(instance, "rings", (int32_t)(10240LL * MEGABYTE / 2 / LINK_SIZE) + 1, 0),
+                     1);
     assert_in_range(books.most_held, 1, options.max_heap);
     ingot_instance_free(instance);
     assert_int_equal(books.held, 0);

@@ -166,8 +166,8 @@ typedef struct ingot_options {
 
 #define INGOT_DEFAULT_TABLE_ELEMENTS 10000000u
 
-/* Live objects can fill two fifths of a heap. With a `block`, the default is half of what is left
- * of that at the first allocation. */
+/* Live objects can fill two fifths of a heap. `max_memory`, if it is set, is the default in place
+ * of this. With a `block`, the default is half of what is left of that at the first allocation. */
 #define INGOT_DEFAULT_HEAP ((size_t)1 << (sizeof(size_t) > 4 ? 32 : 30))
 
 /* A `block` that is enough for an instance with one memory, whatever its alignment. The generated
