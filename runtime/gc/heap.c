@@ -44,13 +44,21 @@ static size_t with_log(size_t nursery_size) {
     return nursery_size + (nursery_size / LOG_OF_NURSERY);
 }
 
+static void free_nursery(const ingot_gc_heap *heap) {
+    ingot_deallocate(heap->owner, heap->nursery.start, with_log(heap->nursery.capacity));
+}
+
+/* After a failure the heap still has the one that it had. */
 static bool replace_nursery(ingot_gc_heap *heap, size_t capacity) {
-    heap->nursery.capacity = with_log(heap->nursery.capacity);
-    bool is_made = replace_space(heap, &heap->nursery, with_log(capacity));
-    heap->window = heap->nursery.capacity = is_made ? capacity : 0;
-    heap->log = (ingot_write *)((uintptr_t)heap->nursery.start + heap->nursery.capacity);
-    heap->log_capacity = heap->nursery.capacity / LOG_OF_NURSERY / sizeof(ingot_write);
-    return is_made;
+    uint8_t *start = ingot_allocate(heap->owner, with_log(capacity));
+    if (!start)
+        return false;
+    free_nursery(heap);
+    heap->nursery = (ingot_space){start, 0, capacity};
+    heap->window = capacity;
+    heap->log = (ingot_write *)(start + capacity);
+    heap->log_capacity = capacity / LOG_OF_NURSERY / sizeof(ingot_write);
+    return true;
 }
 
 static size_t used_in(const ingot_gc_heap *heap) {
@@ -79,7 +87,7 @@ static void free_heap(ingot_gc_heap *heap) {
     }
     replace_space(heap, &heap->spare, 0);
     replace_space(heap, &heap->old, 0);
-    replace_nursery(heap, 0);
+    free_nursery(heap);
     ingot_deallocate(heap->owner, heap, sizeof *heap);
 }
 
@@ -168,13 +176,16 @@ static bool prepare_spare(ingot_gc_heap *heap, size_t need) {
 static void adapt_window(ingot_gc_heap *heap, size_t work) {
     size_t window = heap->window;
     if (work > window / BUSY_OF_WINDOW && !is_stressed(heap))
-        heap->window = smaller(2 * window, heap->max_nursery);
+        window = smaller(2 * window, heap->max_nursery);
     else if (work < window / IDLE_OF_WINDOW && window / 2 >= LEAST_NURSERY)
-        heap->window = aligned(window / 2);
-
-    size_t capacity = heap->nursery.capacity;
-    if (heap->window > capacity && !replace_nursery(heap, heap->window))
-        replace_nursery(heap, capacity);
+        window = aligned(window / 2);
+    if (window <= heap->nursery.capacity) {
+        heap->window = window;
+        return;
+    }
+    /* The spare space makes way, or two nurseries at once could exceed the limit. */
+    replace_space(heap, &heap->spare, 0);
+    replace_nursery(heap, window);
 }
 
 /* Under stress, a reference that the collection missed should not go on working. */
@@ -305,9 +316,6 @@ void ingot_rt_remember(ingot_instance *instance, ingot_object *object, void **pl
 static ingot_word *allocate_young(ingot_gc_heap *heap, size_t size) {
     ingot_instance *owner = heap->owner;
     if (owner->heap_limit - owner->heap_top < size && !make_room(heap, size))
-        return NULL;
-    /* The collection may have left the window too narrow. */
-    if (size > heap->window - heap->nursery.used)
         return NULL;
     ingot_word *object = (ingot_word *)owner->heap_top;
     heap->nursery.used += size;

@@ -51,6 +51,7 @@ static void fill_and_recover(ingot_instance *instance, size_t max_heap) {
                         max_heap / 2);
         let_go(instance);
         assert_int_equal(call(instance, "rings", 100000, 0), 1);
+        let_go(instance);
     }
     ingot_instance_free(instance);
 }
