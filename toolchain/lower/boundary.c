@@ -10,7 +10,8 @@ void fill_function_record(emitter *e, LLVMValueRef record, LLVMValueRef code, ui
     store_field(e, record, records->function.context, e->context);
 }
 
-static void define_invoke(emitter *e, uint32_t type_index) {
+static void define_invoke(emitter *e, uint32_t position) {
+    uint32_t type_index = e->plan->distinct_types.items[position];
     wasm_signature signature = wasm_type_signature(e->module, type_index);
     LLVMValueRef values = LLVMGetParam(e->function, 2);
     /* The runtime calls it as C. */
@@ -35,8 +36,8 @@ static void define_invoke(emitter *e, uint32_t type_index) {
 
 LLVMValueRef invoke_function(unit *u, uint32_t type_index) {
     LLVMTypeRef parameters[] = {u->pointer, u->pointer, u->pointer};
-    return helper_function(u, "invoke", type_index, LLVMFunctionType(u->none, parameters, 3, false),
-                           define_invoke);
+    return helper_function(u, "invoke", u->plan->types[type_index].position,
+                           LLVMFunctionType(u->none, parameters, 3, false), define_invoke);
 }
 
 void check_callee_type(emitter *e, LLVMValueRef callee, uint32_t type_index) {
@@ -82,18 +83,20 @@ static LLVMValueRef checked_target(emitter *e, uint32_t type_index) {
     return callee;
 }
 
-static void define_detour(emitter *e, uint32_t type_index) {
+static void define_detour(emitter *e, uint32_t position) {
+    uint32_t type_index = e->plan->distinct_types.items[position];
     add_text_attribute(e->unit, e->function, CHECKS_STACK, "");
     forward_to_builtin(e, INGOT_BUILTIN_call_function, checked_target(e, type_index), type_index);
 }
 
-static void define_tail_detour(emitter *e, uint32_t type_index) {
+static void define_tail_detour(emitter *e, uint32_t position) {
+    uint32_t type_index = e->plan->distinct_types.items[position];
     LLVMValueRef callee = checked_target(e, type_index);
     push_parameters(e, type_index);
     bounce_to(e, callee, type_index);
 }
 
 LLVMValueRef detour_function(unit *u, uint32_t type_index, bool tail) {
-    return helper_function(u, tail ? "tail_detour" : "detour", type_index,
+    return helper_function(u, tail ? "tail_detour" : "detour", u->plan->types[type_index].position,
                            prototype_of(u, type_index), tail ? define_tail_detour : define_detour);
 }

@@ -26,7 +26,7 @@ STEP = "SQLITE_API int sqlite3_step(sqlite3_stmt *pStmt){\n"
 EDITED_STEP = (
     "__attribute__((noinline)) static int is_odd(const volatile char *p){ return *p == 123; }\n"
     + STEP
-    + "  if( pStmt && is_odd((char*)pStmt + 1) ) sqlite3_reset(pStmt);\n"
+    + "  if( pStmt && is_odd((char*)pStmt + 1) ) return SQLITE_MISUSE;\n"
 )
 # Linked before SQLite, it moves all of SQLite's data.
 MORE_DATA = '__attribute__((used)) const char note[] = "thirty-two bytes of new data ...";\n'
