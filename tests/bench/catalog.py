@@ -63,7 +63,7 @@ HELD_OUT = [
     CProgram("c++-containers", "held_out/containers.cpp", flags=["-fno-exceptions"]),
     RustProgram("rust-collections", "held_out/collections.rs"),
     RustProgram("rust-signal", "held_out/signal.rs"),
-    GoProgram("go-records", "held_out/records.go"),
+    GoProgram("go-text", "held_out/text.go"),
     CProgram("resize-simd", "held_out/resize.c", wasm_flags=["-msimd128"]),
     CProgram("physics", "held_out/physics.c"),
 ]
@@ -72,7 +72,9 @@ GROUPS: dict[str, list[Program]] = {
     "applications": [*APPLICATIONS],
     "loops": [*LOOPS],
     "simd": [*SIMD],
+    "go": [GoProgram("go-records", "applications/records.go")],
     "held-out": HELD_OUT,
     "large": [Esbuild("esbuild", "0.27.2")],
 }
 DEFAULT_GROUPS = ["applications", "loops", "simd"]
+TRAINABLE_GROUPS = ["applications"]  # these have a second input to record a profile on

@@ -27,13 +27,26 @@ class Engine:
         """Everything but the module that decides the output."""
         return [tool_identity(self.compiler[0]), *self.compiler[1:]]
 
+    def _compiler_for(self, wasm: Path, folder: Path) -> list[str]:
+        return [word.format(wasm=wasm, output=folder / self.output) for word in self.compiler]
+
     def compile(self, wasm: Path, folder: Path) -> Cost:
         """Compiles a module into the folder."""
-        return run([word.format(wasm=wasm, output=folder / self.output) for word in self.compiler])
+        return run(self._compiler_for(wasm, folder))
 
     def command(self, folder: Path) -> Command:
         """Runs what compile() left in the folder; the guest's arguments may follow."""
         return [word.format(output=folder / self.output) for word in self.runner]
+
+
+class ProfiledIngot(Engine):
+    """Ingot with a profile of the program's training input. Only the last compile is timed."""
+
+    def compile(self, wasm: Path, folder: Path) -> Cost:
+        driver, counting, profile = self.compiler[0], folder / "counting.aot", folder / "profile"
+        run([driver, "compile", wasm, "--profile-generate", "-o", counting])
+        run([driver, "run", "--profile-out", profile, counting, "train"])
+        return run([*self._compiler_for(wasm, folder), "--profile-use", profile])
 
 
 class Wasm2c(Engine):
@@ -71,9 +84,9 @@ class Wasm2c(Engine):
 def all_engines(driver: Path) -> list[Engine]:
     """Ingot, whose names start with "ingot", and then its peers."""
 
-    def ingot(name: str, *options: str) -> Engine:
+    def ingot(name: str, *options: str, kind: type[Engine] = Engine) -> Engine:
         compiler = [str(driver), "compile", "{wasm}", "--cpu", "native", *options, "-o", "{output}"]
-        return Engine(name, compiler, [str(driver), "run", "{output}"], "guest.aot")
+        return kind(name, compiler, [str(driver), "run", "{output}"], "guest.aot")
 
     def wamr(name: str, *options: str) -> Engine:
         compiler = ["wamrc", *options, "-o", "{output}", "{wasm}"]
@@ -87,6 +100,7 @@ def all_engines(driver: Path) -> list[Engine]:
     return [
         ingot("ingot"),
         ingot("ingot-check", "--bounds", "check"),
+        ingot("ingot-pgo", kind=ProfiledIngot),
         wamr("wamr"),
         wamr("wamr-segue", "--enable-segue"),
         wasmer("llvm"),

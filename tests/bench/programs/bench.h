@@ -4,9 +4,11 @@
 #define BENCH_H
 
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define KERNEL __attribute__((noinline)) static
 
@@ -19,6 +21,11 @@ static inline uint32_t next_random(void) {
 static inline int opaque(int value) {
     volatile int hidden = value;
     return hidden;
+}
+
+/* Given the argument "train", an application works on another input, to record a profile. */
+static inline bool is_training(int argc, char **argv) {
+    return argc > 1 && strcmp(argv[1], "train") == 0;
 }
 
 static inline void require(int condition, const char *what) {

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
-from catalog import DEFAULT_GROUPS, EMPTY, GROUPS
+from catalog import DEFAULT_GROUPS, EMPTY, GROUPS, TRAINABLE_GROUPS
 from chart import bar_chart
-from engines import Engine, all_engines
+from engines import Engine, ProfiledIngot, all_engines
 from guests import Program
 from measure import Command, CommandError, Cost, measure
 from report import print_table
@@ -22,9 +22,10 @@ SLOW_RUN = 1.5  # seconds; noise hardly shows in a run this long, so it is not r
 
 @dataclass
 class Result:
-    """One program under each engine. An engine that failed has no entry."""
+    """One program under each engine. An engine that failed has no run time."""
 
     name: str
+    failed: set[str] = field(default_factory=set)
     seconds: dict[str, float] = field(default_factory=dict)
     compiles: dict[str, Cost] = field(default_factory=dict)
     sizes: dict[str, int] = field(default_factory=dict)
@@ -66,6 +67,7 @@ def benchmark(
 
     def drop(engine: str, reason: object) -> None:
         print(f"{program.name} failed under {engine}: {reason}", file=sys.stderr)
+        result.failed.add(engine)
         commands.pop(engine, None)
         result.seconds.pop(engine, None)
 
@@ -129,7 +131,7 @@ def print_compiles(results: Sequence[Result], engines: Sequence[str]) -> None:
     }
     for title, figure in figures.items():
         rows = [
-            [result.name] + [figure(result, e) if e in result.sizes else "failed" for e in engines]
+            [result.name] + [figure(result, e) if e in result.sizes else "-" for e in engines]
             for result in results
         ]
         print_table(title, ["", *engines], rows)
@@ -148,21 +150,17 @@ def run(options: argparse.Namespace, workspace: Workspace) -> bool:
     panels = {}
     for group, programs in GROUPS.items():
         chosen = [p for p in programs if {group, p.name} & set(options.programs)]
-        results = [benchmark(program, engines, options, workspace) for program in chosen]
+        able = [e for e in engines if group in TRAINABLE_GROUPS or not isinstance(e, ProfiledIngot)]
+        results = [benchmark(program, able, options, workspace) for program in chosen]
         everything += results
         if not results or not options.runs:
             continue
         for result in results:
             for name in result.seconds:
                 result.seconds[name] -= start_up.get(name, 0)
-        print_run_times(group, results, names)
+        print_run_times(group, results, [engine.name for engine in able])
         panels[group] = geomeans(results, names)
     print_compiles(everything, names)
     if options.chart:
         options.chart.write_text(bar_chart(panels))
-    return all(
-        name in result.seconds if options.runs else name in result.sizes
-        for result in everything
-        for name in names
-        if name.startswith("ingot")
-    )
+    return not any(name.startswith("ingot") for result in everything for name in result.failed)

@@ -24,9 +24,19 @@ static const char script[] =
     "}"
     "[fib(27), primes(400000), size(tree(15)), words(15000)].join(' ');";
 
-int main(void) {
+static const char training_script[] =
+    "function gcd(a, b) { return b ? gcd(b, a % b) : a; }"
+    "var points = [], total = 0, names = {}, i;"
+    "for (i = 0; i < 20000; i++) points.push({x: i * 37 % 1009, y: gcd(i, 5040)});"
+    "for (i = 0; i < points.length; i++)"
+    "  if (points[i].x > points[i].y) total += points[i].x - 1; else points[i] = null;"
+    "for (i = 0; i < 3000; i++) names[('p' + i * 7).split(/1+/).join('_')] = [i, true];"
+    "total + ' ' + JSON.stringify(names).length;";
+
+int main(int argc, char **argv) {
+    bool training = is_training(argc, argv);
     duk_context *context = duk_create_heap_default();
-    duk_eval_string(context, script);
+    duk_eval_string(context, training ? training_script : script);
     puts(duk_get_string(context, -1));
     duk_destroy_heap(context);
 }

@@ -41,12 +41,17 @@ static void decode(int print) {
     stbi_image_free(pixels);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    bool training = is_training(argc, argv);
     for (unsigned i = 0; i < SIZE; i++) {
         unsigned x = i / CHANNELS % WIDTH;
         unsigned y = i / CHANNELS / WIDTH;
-        picture[i] = (unsigned char)((x * x + y * y) / (300 + 200 * (i % CHANNELS)) +
-                                     (x / 40 ^ y / 40) * 9 + next_random() % 4);
+        if (training)
+            picture[i] =
+                (unsigned char)(x * y / 700 + (x + 2 * y) / 60 % 2 * 50 + next_random() % 7);
+        else
+            picture[i] = (unsigned char)((x * x + y * y) / (300 + 200 * (i % CHANNELS)) +
+                                         (x / 40 ^ y / 40) * 9 + next_random() % 4);
     }
     for (int round = 0; round < ROUNDS; round++) {
         file_size = 0;

@@ -11,7 +11,7 @@ static char text[SIZE + LONGEST_WORD];
 static char packed[CAPACITY];
 static char unpacked[SIZE];
 
-static void write_prose(void) {
+static void write_prose(uint32_t vocabulary) {
     static char words[WORDS][LONGEST_WORD];
     for (int i = 0; i < WORDS; i++) {
         uint32_t length = 2 + next_random() % (LONGEST_WORD - 3);
@@ -20,7 +20,7 @@ static void write_prose(void) {
         words[i][length] = ' ';
     }
     for (size_t at = 0; at < SIZE; at += strlen(text + at)) {
-        uint32_t rarity = 1 + next_random() % WORDS;
+        uint32_t rarity = 1 + next_random() % vocabulary;
         memcpy(text + at, words[next_random() % rarity], LONGEST_WORD);
     }
 }
@@ -29,8 +29,9 @@ static void unpack(int size) {
     require(LZ4_decompress_safe(packed, unpacked, size, SIZE) == SIZE, "decompress");
 }
 
-int main(void) {
-    write_prose();
+int main(int argc, char **argv) {
+    bool training = is_training(argc, argv);
+    write_prose(training ? 700 : WORDS);
     for (int level = 3; level <= 9; level++) {
         int size = LZ4_compress_HC(text, packed, SIZE, CAPACITY, level);
         unpack(size);

@@ -20,6 +20,19 @@ static const char workload[] =
     "  (SELECT price, rank() OVER (PARTITION BY kind ORDER BY price) r FROM item);"
     "SELECT name FROM item ORDER BY substr(name, 7), id LIMIT 3 OFFSET 40000;";
 
+static const char training_workload[] =
+    "CREATE TABLE event(at INTEGER PRIMARY KEY, host TEXT, code INTEGER, bytes INTEGER);"
+    "CREATE INDEX by_host ON event(host, code);"
+    "WITH RECURSIVE t(s) AS (SELECT 0 UNION ALL SELECT s + 3 FROM t WHERE s < 90000)"
+    "  INSERT INTO event SELECT s, printf('%x.example', s * 31 % 4001), s % 7, s * s % 65521 FROM "
+    "t;"
+    "CREATE INDEX by_size ON event(bytes);"
+    "SELECT host, sum(bytes) FROM event WHERE host LIKE '%e.%' GROUP BY 1 ORDER BY 2 LIMIT 3;"
+    "SELECT max(b.host) FROM event a, event b WHERE b.at = a.bytes AND a.code < 5;"
+    "UPDATE event SET bytes = bytes / 2, host = lower(host) WHERE code IN (1, 4);"
+    "SELECT max(n) FROM (SELECT count(*) OVER (PARTITION BY code ORDER BY bytes) n FROM event);"
+    "DELETE FROM event WHERE bytes < 9000;";
+
 static int no_randomness(sqlite3_vfs *vfs, int size, char *bytes) {
     (void)vfs;
     memset(bytes, 0, (size_t)size);
@@ -45,10 +58,12 @@ static int print_row(void *context, int count, char **values, char **names) {
     return 0;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    bool training = is_training(argc, argv);
     sqlite3 *database = NULL;
     require(sqlite3_open(":memory:", &database) == SQLITE_OK, "open");
-    int status = sqlite3_exec(database, workload, print_row, NULL, NULL);
+    int status =
+        sqlite3_exec(database, training ? training_workload : workload, print_row, NULL, NULL);
     require(status == SQLITE_OK, sqlite3_errmsg(database));
     return sqlite3_close(database);
 }

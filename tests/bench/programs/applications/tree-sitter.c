@@ -7,11 +7,18 @@ const TSLanguage *tree_sitter_json(void);
 
 static char text[1 << 20];
 
-static uint32_t write_json(void) {
+static uint32_t write_json(bool training) {
     size_t size = 0;
     for (int id = 0; size < sizeof text - 256; id++) {
         uint32_t x = next_random();
-        size += (size_t)snprintf(text + size, sizeof text - size,
+        if (training)
+            size +=
+                (size_t)snprintf(text + size, sizeof text - size,
+                                 "%c[[%d,1e%u],{\"a longer key\":\"text %u \\\"\",\"b\":[]},true]",
+                                 id ? ',' : '[', id, x % 9, x);
+        else
+            size +=
+                (size_t)snprintf(text + size, sizeof text - size,
                                  "%c{\"id\": %d, \"name\": \"n\\t%x\", \"at\": [%u.5, -%u],\n"
                                  " \"more\": {\"seen\": %s, \"next\": null}}",
                                  id ? ',' : '[', id, x, x % 1000, x % 77, x & 1 ? "true" : "false");
@@ -35,8 +42,9 @@ static uint64_t walk(TSNode root) {
     return hash;
 }
 
-int main(void) {
-    uint32_t size = write_json();
+int main(int argc, char **argv) {
+    bool training = is_training(argc, argv);
+    uint32_t size = write_json(training);
     TSParser *parser = ts_parser_new();
     require(ts_parser_set_language(parser, tree_sitter_json()), "language");
     for (int round = 0; round < 2; round++) {
