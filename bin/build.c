@@ -1,5 +1,6 @@
 #include "build.h"
 
+#include "analysis/lines.h"
 #include "installation.h"
 #include "jobs.h"
 #include "progress.h"
@@ -23,9 +24,14 @@ static void warn_if_stale(const input *file, const profile *used) {
                        file->path, stale, module->function_count - first);
 }
 
-static compile_options begin_build(const input *file, const settings *chosen) {
+static compile_options begin_build(const input *file, const settings *chosen, source_lines *lines) {
     warn_if_stale(file, chosen->options.profile);
     compile_options options = chosen->options;
+    diagnostic problem = {0};
+    if (options.debug_info && !source_lines_read(&file->module, lines, &problem))
+        report_message("warning: %s: %s, so its lines are offsets in the module", file->path,
+                       problem.message);
+    options.lines = lines;
     if (!options.jobs)
         options.jobs = wasm_range_size(file->module.code) < WORTH_THREADS ? 1 : jobs_acquire();
     options.progress = progress_update;
@@ -33,17 +39,19 @@ static compile_options begin_build(const input *file, const settings *chosen) {
     return options;
 }
 
-static void end_build(void) {
+static void end_build(source_lines *lines) {
+    source_lines_free(lines);
     progress_end();
     jobs_release();
 }
 
 bool build_output(const input *file, const settings *chosen, output_kind kind, text *bytes,
                   text *header, diagnostic *error) {
-    compile_options options = begin_build(file, chosen);
+    source_lines lines = {0};
+    compile_options options = begin_build(file, chosen, &lines);
     output result = {0};
     bool built = output_build(&file->module, kind, &options, &result, error);
-    end_build();
+    end_build(&lines);
     if (built && header)
         output_header(&file->module, kind, &options, &result, header);
     *bytes = result.bytes;
@@ -57,9 +65,10 @@ bool build_executable(const input *file, const settings *chosen, executable_opti
         return false;
     text_printf(&runtimes, "/lib/ingot");
     linking.runtimes = runtimes.items;
-    compile_options options = begin_build(file, chosen);
+    source_lines lines = {0};
+    compile_options options = begin_build(file, chosen, &lines);
     bool built = executable_build(&file->module, &options, &linking, bytes, error);
-    end_build();
+    end_build(&lines);
     text_free(&runtimes);
     return built || fail_within(error, "%s", file->path);
 }

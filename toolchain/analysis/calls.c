@@ -160,6 +160,21 @@ static uint32_t *measure_heights(const plan *p, const call_graph *graph, bool ta
     return heights;
 }
 
+/* Arguments are copied, perhaps twice, outside any frame that a check allows for. Returns the bytes
+ * of the largest function type, or 0 if all are small enough for a frame's share to cover. */
+static uint32_t widest_signature(const plan *p) {
+    enum { COVERED = 64 };
+    uint32_t widest = 0;
+    VECTOR_EACH (index, p->distinct_types) {
+        const wasm_type *type = &p->module->types[*index];
+        uint32_t size = 0;
+        for (uint32_t i = 0; type->form == INGOT_FUNC && i < type->member_count; i++)
+            size += (uint32_t)align_up(plan_size_of(p, type->members[i]), p->target->pointer_size);
+        widest = size > widest ? size : widest;
+    }
+    return widest > COVERED ? widest : 0;
+}
+
 /* Every caller of a function that checks also checks, so inlining cannot lose a check. */
 static void plan_stack(plan *p, const call_graph *graph) {
     uint32_t *heights = measure_heights(p, graph, false);
@@ -173,7 +188,7 @@ static void plan_stack(plan *p, const call_graph *graph) {
     }
     /* One more frame for a thunk, or for a function that has yet to make its own check. */
     p->frame_share = p->target->hosted ? HOSTED_FRAME_SHARE : BARE_FRAME_SHARE;
-    p->stack_reserve = (unchecked + 1) * p->frame_share;
+    p->stack_reserve = (unchecked + 1) * (p->frame_share + 2 * widest_signature(p));
     free(tail_heights);
     free(heights);
 }

@@ -26,9 +26,10 @@ typedef struct compile_options {
     bool interruptible;
     bool fuel;
     bool debug_info;
-    bool count;                    /* keep counters, for a profile */
-    const struct profile *profile; /* to optimise by, or NULL */
-    bool verify;                   /* run LLVM's verifier, and recompute what the cache holds */
+    const struct source_lines *lines; /* for `debug_info`, or NULL */
+    bool count;                       /* keep counters, for a profile */
+    const struct profile *profile;    /* to optimise by, or NULL */
+    bool verify;                      /* run LLVM's verifier, and recompute what the cache holds */
     uint64_t max_memory;   /* caps each memory that the module defines, in bytes; 0 for no cap */
     unsigned jobs;         /* at least 1; never changes the output */
     const char *cache_dir; /* or NULL */

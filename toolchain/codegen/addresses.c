@@ -27,6 +27,12 @@ static bool is_kept_extended(const unit *u, LLVMValueRef value) {
     return false;
 }
 
+static bool can_repeat_successor(LLVMValueRef terminator) {
+    unsigned count = LLVMGetNumSuccessors(terminator);
+    return count > 2 ||
+           (count == 2 && LLVMGetSuccessor(terminator, 0) == LLVMGetSuccessor(terminator, 1));
+}
+
 static void truncate_for(unit *u, LLVMValueRef user, LLVMValueRef value, LLVMValueRef wide,
                          LLVMBasicBlockRef home) {
     bool is_phi = LLVMIsAPHINode(user);
@@ -37,8 +43,8 @@ static void truncate_for(unit *u, LLVMValueRef user, LLVMValueRef value, LLVMVal
         LLVMBasicBlockRef block =
             is_phi ? LLVMGetIncomingBlock(user, i) : LLVMGetInstructionParent(user);
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
-        /* A switch can have several edges to one phi, which must all carry the same value. */
-        if (block == home || (is_phi && LLVMIsASwitchInst(last)))
+        /* Several edges from one block to a phi must all carry the same value. */
+        if (block == home || (is_phi && can_repeat_successor(last)))
             continue;
         if (is_phi || !narrow) {
             LLVMPositionBuilderBefore(u->ir, is_phi ? last : user);

@@ -104,9 +104,7 @@ static void trap_either_if(emitter *e, LLVMValueRef condition, LLVMValueRef valu
                            LLVMValueRef bound, ingot_status if_below, ingot_status otherwise) {
     LLVMBasicBlockRef failed = new_block(e);
     branch_rarely(e, condition, failed);
-    emitter aside = *e;
-    aside.ir = e->unit->aside;
-    LLVMPositionBuilderAtEnd(aside.ir, failed);
+    emitter aside = aside_at(e, failed);
     trap_with(&aside, LLVMBuildSelect(aside.ir, compare(&aside, LLVMIntULT, value, bound),
                                       constant_i32(e, (uint32_t)if_below),
                                       constant_i32(e, (uint32_t)otherwise), ""));

@@ -155,8 +155,8 @@ static void branch_table(emitter *e, const wasm_instruction *instruction) {
     map blocks = {0};
     LLVMBasicBlockRef otherwise = case_block(e, &blocks, instruction->index);
     wasm_list labels = instruction->list;
-    LLVMPositionBuilderAtEnd(e->unit->aside, origin);
-    LLVMValueRef dispatch = LLVMBuildSwitch(e->unit->aside, selector, otherwise, labels.count);
+    LLVMValueRef dispatch =
+        LLVMBuildSwitch(aside_at(e, origin).ir, selector, otherwise, labels.count);
     for (uint32_t value = 0, depth; wasm_next_label(&labels, &depth); value++)
         if (depth != instruction->index)
             LLVMAddCase(dispatch, constant_i32(e, value), case_block(e, &blocks, depth));

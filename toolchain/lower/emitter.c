@@ -17,6 +17,9 @@ void emitter_resume(emitter *e, unit *u, LLVMValueRef function) {
         .index = WASM_NO_INDEX,
         .reachable = true,
     };
+    /* A builder keeps the source line of wherever it was last, perhaps in another function. */
+    LLVMSetCurrentDebugLocation2(u->ir, NULL);
+    LLVMSetCurrentDebugLocation2(u->aside, NULL);
 }
 
 void emitter_begin(emitter *e, unit *u, LLVMValueRef function) {
@@ -170,12 +173,18 @@ void trap_with(emitter *e, LLVMValueRef status) {
     e->reachable = false;
 }
 
+emitter aside_at(const emitter *e, LLVMBasicBlockRef block) {
+    emitter aside = *e;
+    aside.ir = e->unit->aside;
+    LLVMPositionBuilderAtEnd(aside.ir, block);
+    LLVMSetCurrentDebugLocation2(aside.ir, LLVMGetCurrentDebugLocation2(e->ir));
+    return aside;
+}
+
 LLVMBasicBlockRef trap_block(emitter *e, ingot_status trap) {
     if (!e->traps[trap]) {
-        emitter aside = *e;
-        aside.ir = e->unit->aside;
         e->traps[trap] = new_block(e);
-        LLVMPositionBuilderAtEnd(aside.ir, e->traps[trap]);
+        emitter aside = aside_at(e, e->traps[trap]);
         trap_with(&aside, constant_i32(e, (uint32_t)trap));
     }
     return e->traps[trap];

@@ -101,6 +101,8 @@ LLVMValueRef merge(emitter *e, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMVal
                    LLVMBasicBlockRef from_b);
 
 LLVMBasicBlockRef trap_block(emitter *e, ingot_status trap);
+/* A copy of the emitter that builds at the end of `block`, away from where `ir` is. */
+emitter aside_at(const emitter *e, LLVMBasicBlockRef block);
 void trap_if(emitter *e, LLVMValueRef condition, ingot_status trap);
 /* Each of these ends the block, and so makes what follows unreachable. */
 void trap_now(emitter *e, ingot_status trap);
@@ -214,6 +216,14 @@ void count_selector(emitter *e, LLVMValueRef selector, uint32_t label_count);
 void weigh_branch(const emitter *e, const wasm_instruction *instruction, LLVMValueRef branch);
 void weigh_switch(const emitter *e, const wasm_instruction *table, LLVMValueRef dispatch);
 void weigh_call(const emitter *e, uint32_t callee, LLVMValueRef call);
+
+/* debug.c */
+
+void debug_open_unit(unit *u);
+void debug_close_unit(unit *u);
+void debug_enter_function(emitter *e);
+/* What is built next belongs to the instruction at this offset. */
+void debug_locate(emitter *e, uint32_t offset);
 
 /* meter.c */
 

@@ -91,6 +91,7 @@ static void limit_block_length(emitter *e) {
 }
 
 static void lower_instruction(emitter *e, const wasm_instruction *instruction) {
+    debug_locate(e, instruction->offset);
     if (e->reachable) {
         limit_block_length(e);
         e->unpaid_fuel++;
@@ -121,6 +122,7 @@ void define_guest_function(unit *u, uint32_t index) {
     emitter e;
     emitter_begin(&e, u, guest_function(u, index));
     e.index = index;
+    debug_enter_function(&e);
     ssa_begin(&e);
     look_ahead(&e, source->body);
 

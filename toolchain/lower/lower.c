@@ -19,6 +19,7 @@ static void define_helpers(unit *u) {
 
 void lower_unit(unit *u) {
     const plan *p = u->plan;
+    debug_open_unit(u);
     if (u->partition < p->partitions.count) {
         const partition *part = &p->partitions.items[u->partition];
         /* Declared first, so that the code keeps the order of the functions. */
@@ -37,6 +38,7 @@ void lower_unit(unit *u) {
         define_descriptor(u);
     }
     define_helpers(u);
+    debug_close_unit(u);
 }
 
 bool lower_heap_operations(unit *u) {

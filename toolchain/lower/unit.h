@@ -52,6 +52,8 @@ typedef struct unit {
     LLVMValueRef regions[REGION_COUNT];
     LLVMValueRef likely, unlikely, nothing; /* metadata: branch weights, and the empty node */
     unsigned tbaa_kind, weights_kind, invariant_kind;
+    LLVMDIBuilderRef debug; /* with -g, until the unit is lowered */
+    LLVMMetadataRef module_file;
     map functions;          /* by index */
     map prototypes;         /* by type index */
     VECTOR(helper) helpers; /* those still to be defined */
