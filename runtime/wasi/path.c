@@ -8,6 +8,11 @@ static resolve_mode mode_of(int32_t lookup) {
     return lookup & WASI_LOOKUP_FOLLOW ? RESOLVE_FOLLOW : RESOLVE_NO_FOLLOW;
 }
 
+/* Few last names are links, so an open or a stat first tries without looking for one. */
+static bool can_follow(int32_t lookup, resolve_mode tried) {
+    return tried == RESOLVE_NO_FOLLOW && mode_of(lookup) == RESOLVE_FOLLOW;
+}
+
 /* A path that ends in "." or ".." names no entry that could be made, moved or removed. */
 static bool is_entry(const wasi_place *place) {
     return strcmp(place->name, ".") != 0;
@@ -67,15 +72,21 @@ int32_t ingot_wasi_path_open(ingot_instance *instance, int32_t fd, int32_t looku
                          (truncates ? WASI_RIGHT_PATH_SET_SIZE : 0);
     if (!creates)
         how &= ~WASI_OPEN_EXCLUSIVE;
-    wasi_place place;
-    wasi_errno error =
-        ingot_path_resolve(instance, path_at(fd, path, path_size), needed,
-                           how & WASI_OPEN_EXCLUSIVE ? RESOLVE_ENTRY : mode_of(lookup), &place);
-    if (error)
-        return error;
-    sys_open_mode mode = {.how = (uint32_t)how, .flags = (uint32_t)flags};
-    return ingot_path_release(
-        &place, open_in(&place, mode, (wasi_rights)rights, (wasi_rights)inherited, number));
+    const sys_open_mode mode = {.how = (uint32_t)how, .flags = (uint32_t)flags};
+    resolve_mode last = how & WASI_OPEN_EXCLUSIVE ? RESOLVE_ENTRY : RESOLVE_NO_FOLLOW;
+    for (;; last = RESOLVE_FOLLOW) {
+        wasi_place place;
+        wasi_errno error =
+            ingot_path_resolve(instance, path_at(fd, path, path_size), needed, last, &place);
+        if (error)
+            return error;
+        error = ingot_path_release(
+            &place, open_in(&place, mode, (wasi_rights)rights, (wasi_rights)inherited, number));
+        /* Systems differ in how they refuse a link. */
+        bool may_be_link = error == WASI_ELOOP || error == WASI_ENOTDIR || error == WASI_EMLINK;
+        if (!may_be_link || !can_follow(lookup, last))
+            return error;
+    }
 }
 
 int32_t ingot_wasi_path_filestat_get(ingot_instance *instance, int32_t fd, int32_t lookup,
@@ -83,16 +94,21 @@ int32_t ingot_wasi_path_filestat_get(ingot_instance *instance, int32_t fd, int32
     uint8_t *out = guest_bytes(instance, status_out, GUEST_FILESTAT_SIZE);
     if (!out)
         return WASI_EFAULT;
-    wasi_place place;
-    wasi_errno error = ingot_path_resolve(instance, path_at(fd, path, path_size),
-                                          WASI_RIGHT_PATH_STAT, mode_of(lookup), &place);
-    if (error)
-        return error;
-    sys_status status;
-    error = ingot_sys_stat_name(place.directory, place.name, &status);
-    if (!error)
-        ingot_store_filestat(out, &status);
-    return ingot_path_release(&place, error);
+    for (resolve_mode last = RESOLVE_NO_FOLLOW;; last = RESOLVE_FOLLOW) {
+        wasi_place place;
+        sys_status status;
+        wasi_errno error = ingot_path_resolve(instance, path_at(fd, path, path_size),
+                                              WASI_RIGHT_PATH_STAT, last, &place);
+        if (!error)
+            error = ingot_path_release(&place,
+                                       ingot_sys_stat_name(place.directory, place.name, &status));
+        if (error)
+            return error;
+        if (status.type != WASI_TYPE_SYMBOLIC_LINK || !can_follow(lookup, last)) {
+            ingot_store_filestat(out, &status);
+            return WASI_OK;
+        }
+    }
 }
 
 int32_t ingot_wasi_path_filestat_set_times(ingot_instance *instance, int32_t fd, int32_t lookup,

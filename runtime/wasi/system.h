@@ -100,9 +100,12 @@ typedef struct sys_transfer {
     bool truncated; /* set if a datagram did not fit */
 } sys_transfer;
 
-/* Moves some or all of the bytes. Even without `at_once`, a file that may block can give
- * WASI_EAGAIN. */
+/* Each moves some or all of the bytes. The first is for a file that may block, and can give
+ * WASI_EAGAIN even without `at_once`. The second is for a regular file. It returns the count, or -1
+ * with the reason in ingot_sys_last_error, so that it can end in a tail call. */
 wasi_errno ingot_sys_transfer(const sys_file *file, sys_transfer *transfer, size_t *moved);
+ptrdiff_t ingot_sys_transfer_regular(const sys_file *file, const sys_transfer *transfer);
+wasi_errno ingot_sys_last_error(void);
 
 /* Never waits. */
 wasi_errno ingot_sys_accept(const sys_file *listener, sys_file *connection);

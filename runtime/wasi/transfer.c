@@ -2,6 +2,10 @@
  * system call where nothing has to wait. */
 #include "context.h"
 
+/* After a system call, many CPUs mispredict every return to a frame that was there before it. Each
+ * costs about 2% of a small read, so a regular file's transfer has a single frame. */
+#define SAME_FRAME inline __attribute__((always_inline))
+
 typedef struct request {
     sys_transfer transfer;
     sys_buffer *buffers; /* what is left to move; `transfer` has their count */
@@ -90,19 +94,22 @@ static wasi_errno move_on_stream(ingot_instance *instance, wasi_fd *fd, request 
     }
 }
 
-static wasi_errno move(ingot_instance *instance, wasi_fd *fd, request *job) {
+static SAME_FRAME wasi_errno move(ingot_instance *instance, wasi_fd *fd, request *job) {
     if (job->transfer.count == 0 && (fd->stream || fd->file.type != WASI_TYPE_DATAGRAM_SOCKET))
         return WASI_OK;
     if (sys_may_block(&fd->file))
         return move_on_stream(instance, fd, job);
-    size_t moved;
-    wasi_errno error = ingot_sys_transfer(&fd->file, &job->transfer, &moved);
-    job->moved = (uint32_t)moved;
-    return error;
+    for (;;) {
+        ptrdiff_t moved = ingot_sys_transfer_regular(&fd->file, &job->transfer);
+        wasi_errno error = moved < 0 ? ingot_sys_last_error() : WASI_OK;
+        job->moved = (uint32_t)moved;
+        if (error != WASI_EINTR)
+            return error;
+    }
 }
 
-static wasi_errno transfer(ingot_instance *instance, int32_t number, int32_t vectors, int32_t count,
-                           int32_t size_out, request *job) {
+static SAME_FRAME wasi_errno transfer(ingot_instance *instance, int32_t number, int32_t vectors,
+                                      int32_t count, int32_t size_out, request *job) {
     wasi_rights rights = job->transfer.writes ? WASI_RIGHT_WRITE : WASI_RIGHT_READ;
     if (job->transfer.offset != SYS_AT_POSITION)
         rights |= WASI_RIGHT_SEEK;

@@ -38,18 +38,21 @@ def run_test(options: argparse.Namespace, wasm: Path, folder: Path) -> str:
         shutil.copytree(wasm.parent / test["root"], folder / "root")
     variables = [f"{name}={value}" for name, value in test.get("env", {}).items()]
     command, grants = prepare(options, wasm, folder, "root::/" * ("root" in test), variables)
-    result = subprocess.run(
-        [*command, *test.get("args", [])],
-        cwd=folder,
-        env=os.environ | grants,
-        input=b"",
-        capture_output=True,
-        timeout=TIMEOUT,
-        check=False,
-    )
-    output = result.stdout.decode(errors="replace")
-    if result.returncode != test.get("exit_code", 0):
-        return f"status {result.returncode}\n{result.stderr.decode(errors='replace')}"
+    stdout, stderr = folder / "stdout", folder / "stderr"  # Wine's server would hold pipes open
+    with stdout.open("wb") as out, stderr.open("wb") as errors:
+        status = subprocess.run(
+            [*command, *test.get("args", [])],
+            cwd=folder,
+            env=os.environ | grants,
+            input=b"",
+            stdout=out,
+            stderr=errors,
+            timeout=TIMEOUT,
+            check=False,
+        ).returncode
+    if status != test.get("exit_code", 0):
+        return f"status {status}\n{stderr.read_text(errors='replace')}"
+    output = stdout.read_text(errors="replace")
     return "" if output == test.get("stdout", output) else f"output {output!r}"
 
 

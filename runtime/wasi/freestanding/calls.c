@@ -140,4 +140,3 @@ WEAK bool ingot_wasi_hook_random(uint8_t *bytes, size_t size) {
 
 WEAK void ingot_wasi_hook_exit(int32_t code) {
 }
-

@@ -29,15 +29,29 @@ static ssize_t move_one(int fd, const sys_transfer *transfer, uint8_t *bytes, si
                             : pread(fd, bytes, size, transfer->offset);
 }
 
-static ssize_t move(int fd, const sys_transfer *transfer, size_t limit) {
-    if (transfer->count == 1 && transfer->buffers->size <= limit)
-        return move_one(fd, transfer, transfer->buffers->bytes, transfer->buffers->size);
+/* Kept apart, since its array would cost `move` its tail calls. */
+static __attribute__((noinline)) ssize_t move_many(int fd, const sys_transfer *transfer,
+                                                   size_t limit) {
     struct iovec vectors[SYS_MAX_BUFFERS];
     int count = to_vectors(transfer, limit, vectors);
     if (transfer->offset == SYS_AT_POSITION)
         return transfer->writes ? writev(fd, vectors, count) : readv(fd, vectors, count);
     return transfer->writes ? pwritev(fd, vectors, count, transfer->offset)
                             : preadv(fd, vectors, count, transfer->offset);
+}
+
+static ssize_t move(int fd, const sys_transfer *transfer, size_t limit) {
+    if (transfer->count == 1 && transfer->buffers->size <= limit)
+        return move_one(fd, transfer, transfer->buffers->bytes, transfer->buffers->size);
+    return move_many(fd, transfer, limit);
+}
+
+ptrdiff_t ingot_sys_transfer_regular(const sys_file *file, const sys_transfer *transfer) {
+    return move(posix_fd(file), transfer, SIZE_MAX);
+}
+
+wasi_errno ingot_sys_last_error(void) {
+    return ingot_posix_error(errno);
 }
 
 static ssize_t move_on_socket(int fd, sys_transfer *transfer) {
@@ -88,14 +102,10 @@ static ssize_t move_on_stream(const sys_file *file, const sys_transfer *transfer
 
 wasi_errno ingot_sys_transfer(const sys_file *file, sys_transfer *transfer, size_t *moved) {
     ssize_t result;
-    do {
-        if (!sys_may_block(file))
-            result = move(posix_fd(file), transfer, SIZE_MAX);
-        else if (sys_is_socket(file))
-            result = move_on_socket(posix_fd(file), transfer);
-        else
-            result = move_on_stream(file, transfer);
-    } while (result < 0 && errno == EINTR);
+    do
+        result = sys_is_socket(file) ? move_on_socket(posix_fd(file), transfer)
+                                     : move_on_stream(file, transfer);
+    while (result < 0 && errno == EINTR);
     *moved = (size_t)result;
     return posix_check(result);
 }

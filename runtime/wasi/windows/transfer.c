@@ -110,20 +110,28 @@ static wasi_errno move_on_socket(SOCKET handle, sys_transfer *transfer, size_t *
 }
 
 wasi_errno ingot_sys_transfer(const sys_file *file, sys_transfer *transfer, size_t *moved) {
-    if (sys_is_socket(file))
-        return move_on_socket(windows_socket(file), transfer, moved);
-    if (sys_may_block(file))
-        return move_each(file, transfer, moved);
+    return sys_is_socket(file) ? move_on_socket(windows_socket(file), transfer, moved)
+                               : move_each(file, transfer, moved);
+}
+
+ptrdiff_t ingot_sys_transfer_regular(const sys_file *file, const sys_transfer *transfer) {
     HANDLE handle = windows_handle(file->handle);
     LARGE_INTEGER position = {.QuadPart = 0};
     AcquireSRWLockExclusive(windows_position_lock(file));
     bool restores = transfer->offset != SYS_AT_POSITION &&
                     SetFilePointerEx(handle, position, &position, FILE_CURRENT);
-    wasi_errno error = move_each(file, transfer, moved);
+    size_t moved;
+    wasi_errno error = move_each(file, transfer, &moved);
+    DWORD code = GetLastError();
     if (restores)
         SetFilePointerEx(handle, position, NULL, FILE_BEGIN);
     ReleaseSRWLockExclusive(windows_position_lock(file));
-    return error;
+    SetLastError(code);
+    return error ? -1 : (ptrdiff_t)moved;
+}
+
+wasi_errno ingot_sys_last_error(void) {
+    return windows_check(false);
 }
 
 wasi_errno ingot_sys_accept(const sys_file *listener, sys_file *connection) {

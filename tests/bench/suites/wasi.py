@@ -16,11 +16,11 @@ from workspace import Workspace
 NATIVE = "native"
 FOLDER = "a/b"
 
-# How each engine is given the current folder. The words go before the module.
+# How each engine is given that folder. The words go before the module.
 GRANTS = {
     "ingot": ["--dir=.::/"],
     "wamr": ["--map-dir=/::."],
-    "wasmer-llvm": ["--volume=.:/files", "--cwd=/files"],
+    "wasmer-llvm": ["--volume=a:/a"],
 }
 
 

@@ -10,7 +10,8 @@ printf text > "granted été/naïve"
 # expect STATUS OUTPUT COMMAND...
 expect() {
     local status=0 output
-    output=$("${@:3}" 2>&1) || status=$?
+    "${@:3}" > output.txt 2>&1 || status=$? # not a pipe, which Wine's server would hold open
+    output=$(< output.txt)
     if [[ $status != "$1" || $output != *"$2"* ]]; then
         echo "${*:3}: got $status and '$output', expected $1 and '$2'"
         exit 1
