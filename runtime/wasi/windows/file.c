@@ -160,17 +160,39 @@ wasi_errno ingot_sys_duplicate(sys_handle handle, sys_file *file) {
     return error;
 }
 
+/* Each pass has a handle of its own, since Wine restarts one from what it saw the first time. */
 typedef struct listing {
+    sys_file pass;
     const FILE_ID_BOTH_DIR_INFO *next;
     char *name;
     uint64_t records[1024];
 } listing;
 
-void ingot_sys_close(sys_file *file) {
-    listing *list = file->listing;
-    if (list)
-        free(list->name);
+static void end_listing(sys_file *directory) {
+    listing *list = directory->listing;
+    if (!list)
+        return;
+    CloseHandle(windows_handle(list->pass.handle));
+    free(list->name);
     free(list);
+    directory->listing = NULL;
+}
+
+static wasi_errno start_listing(sys_file *directory) {
+    end_listing(directory);
+    listing *list = calloc(1, sizeof *list);
+    const sys_open_mode mode = {.reads = true};
+    wasi_errno error =
+        list ? ingot_sys_open(directory->handle, ".", &mode, &list->pass) : WASI_ENOMEM;
+    if (error)
+        free(list);
+    else
+        directory->listing = list;
+    return error;
+}
+
+void ingot_sys_close(sys_file *file) {
+    end_listing(file);
     if (file->borrowed)
         return;
     if (sys_is_socket(file))
@@ -180,18 +202,15 @@ void ingot_sys_close(sys_file *file) {
 }
 
 wasi_errno ingot_sys_read_directory(sys_file *directory, bool rewind, sys_entry *entry) {
-    if (!directory->listing)
-        directory->listing = calloc(1, sizeof(listing));
+    wasi_errno error = rewind || !directory->listing ? start_listing(directory) : WASI_OK;
+    if (error)
+        return error;
     listing *list = directory->listing;
-    if (!list)
-        return WASI_ENOMEM;
     entry->name = NULL;
-    if (rewind || !list->next) {
-        list->next = NULL;
-        if (!GetFileInformationByHandleEx(windows_handle(directory->handle),
-                                          rewind ? FileIdBothDirectoryRestartInfo
-                                                 : FileIdBothDirectoryInfo,
-                                          list->records, sizeof list->records))
+    if (!list->next) {
+        if (!GetFileInformationByHandleEx(windows_handle(list->pass.handle),
+                                          FileIdBothDirectoryInfo, list->records,
+                                          sizeof list->records))
             return windows_check(GetLastError() == ERROR_NO_MORE_FILES);
         list->next = (const void *)list->records;
     }

@@ -182,6 +182,8 @@ TEST(listing) {
     EQUAL(list(fd, 1000, 64, false), 0);
     EQUAL(list(fd, 0, 64, true), total);
     EQUAL(list(fd, 0, 64, false), 0);
+    make_file("dir/500", "");
+    EQUAL(list(fd, 0, 64, false), 500);
 }
 
 TEST(descriptors) {
