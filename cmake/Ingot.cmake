@@ -61,6 +61,24 @@ function(_ingot_check_form name)
   endforeach()
 endfunction()
 
+# With INTERPROCEDURAL_OPTIMIZATION and a Clang that can read the driver's bitcode, the object is
+# bitcode. CMake asks for ThinLTO, which inlines only between files that have a summary; `command`
+# has Clang add one.
+function(_ingot_link_time_optimization name object emit command)
+  set(${emit} obj PARENT_SCOPE)
+  if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 22
+      AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    set(property "$<TARGET_PROPERTY:${name},INTERPROCEDURAL_OPTIMIZATION")
+    set(wanted "$<OR:$<BOOL:${property}>>,$<BOOL:${property}_$<UPPER_CASE:$<CONFIG>>>>>")
+    set(clang "${CMAKE_C_COMPILER}" -c -flto=thin -O0 -w)
+    if(CMAKE_C_COMPILER_TARGET)
+      list(APPEND clang --target=${CMAKE_C_COMPILER_TARGET})
+    endif()
+    set(${emit} "$<IF:${wanted},llvm-bc,obj>" PARENT_SCOPE)
+    set(${command} "$<${wanted}:${clang};-x;ir;${object};-o;${object}>" PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(add_wasm_aot name)
   _ingot_guest_keywords()
   cmake_parse_arguments(PARSE_ARGV 1 arg
@@ -94,16 +112,19 @@ function(add_wasm_aot name)
 
   set(work "${folder}/${name}.ingot")
   set(header "${work}/${arg_NAME}.h")
+  set(summarize "")
   if(arg_MODULE)
     set(output "${folder}/${name}.aot")
   else()
     set(output "${work}/${name}${CMAKE_C_OUTPUT_EXTENSION}")
-    list(APPEND options --emit=obj)
+    _ingot_link_time_optimization(${name} "${output}" emit summarize)
+    list(APPEND options --emit=${emit})
   endif()
   add_custom_command(OUTPUT "${output}" "${header}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${work}"
     COMMAND "$<TARGET_FILE:Ingot::ingot>" compile "${wasm}" -o "${output}" --header "${header}"
       --name=${arg_NAME} ${options}
+    COMMAND "${summarize}"
     DEPENDS "${wasm}" Ingot::ingot ${arg_DEPENDS}
     COMMENT "Compiling ${name} from WebAssembly to native code" VERBATIM COMMAND_EXPAND_LISTS)
 

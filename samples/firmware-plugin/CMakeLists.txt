@@ -12,9 +12,9 @@ endforeach()
 
 # The firmware takes only the header, which is the same for every filter but for its sizes.
 set(slots 0x20000 0x30000)
-add_executable(firmware main.c)
-target_compile_definitions(firmware PRIVATE "SLOTS=$<JOIN:${slots},$<COMMA>>")
-target_link_libraries(firmware PRIVATE average)
+add_executable(loader main.c)
+target_compile_definitions(loader PRIVATE "SLOTS=$<JOIN:${slots},$<COMMA>>")
+target_link_libraries(loader PRIVATE average)
 
 # Runs the one firmware with the images that follow written to its slots.
 function(add_flash_test name expected)
@@ -23,7 +23,7 @@ function(add_flash_test name expected)
       list(APPEND flash -device "loader,file=${${image}_IMAGE},addr=${address},force-raw=on")
     endif()
   endforeach()
-  add_test(NAME ${name} COMMAND firmware ${flash})
+  add_test(NAME ${name} COMMAND loader ${flash})
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
 endfunction()
 

@@ -9,8 +9,8 @@ find_package(Ingot REQUIRED)
 add_wasm_aot(crc SOURCES guest.c EXPORTS buffer checksum nest
   FREESTANDING PAGE_SIZE 1 STACK_SIZE 256)
 
-add_executable(firmware main.c scheduler.c)
-target_link_libraries(firmware PRIVATE crc)
+add_executable(tasks main.c scheduler.c)
+target_link_libraries(tasks PRIVATE crc)
 
 enable_testing()
-add_test(NAME firmware COMMAND firmware)
+add_test(NAME tasks COMMAND tasks)

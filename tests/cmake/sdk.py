@@ -88,7 +88,7 @@ class SdkTest(unittest.TestCase):
 
     def all_samples(self, bare_metal, **project_options):
         """One project of all the samples that suit a target, which then share one runtime."""
-        unsuitable = "plugin" if bare_metal else "firmware"
+        unsuitable = "host" if bare_metal else "firmware"
         names = [path.name for path in SAMPLES.iterdir() if unsuitable not in path.name]
         body = "".join(f"add_subdirectory({name})\n" for name in sorted(names))
         project = self.project("enable_testing()\n" + body, **project_options)

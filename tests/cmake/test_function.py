@@ -22,6 +22,24 @@ def printing(*modules):
 MAIN = "int show(void);\nint main(void) { return show(); }\n"
 APP = "add_executable(app main.c)\ntarget_link_libraries(app PRIVATE one)\n"
 
+LTO_GUEST = """__attribute__((import_module("env"), import_name("twice"))) int twice(int);
+int sum(int n) { int total = 0; while (n--) total += twice(n); return total; }
+int load(int *address) { return *address; }
+int dive(int n) { return twice(dive(n + 1)); }
+"""
+LTO_HOST = """#include "one.h"
+#include <stdio.h>
+int32_t one_env_twice(ingot_instance *guest, int32_t value) { return 2 * value; }
+int main(void) {
+    ingot_instance *guest;
+    int32_t sum, unused;
+    if (ingot_instance_new(&one_module, NULL, &guest, NULL) || one_sum(guest, 10, &sum))
+        return 1;
+    printf("%d;%s;", sum, ingot_status_text(one_load(guest, 1 << 30, &unused)));
+    printf("%s", ingot_status_text(one_dive(guest, 0, &unused)));
+}
+"""
+
 
 class Function(SdkTest):
     def guest_project(self, arguments=""):
@@ -126,6 +144,37 @@ class Function(SdkTest):
         project.configure(f"-DCMAKE_C_FLAGS={flags}", "-DCMAKE_UNITY_BUILD=ON")
         project.build()
         self.assertEqual(run(project.build_dir / "app"), "16;")
+
+    def test_link_time_optimization_inlines_imports_and_keeps_traps(self):
+        project = self.project(
+            f"add_wasm_aot(one SOURCES guest.c FREESTANDING EXPORTS sum load dive)\n{APP}"
+        )
+        project.write("guest.c", LTO_GUEST)
+        project.write("main.c", LTO_HOST)
+        for ipo, runtime_too in [("OFF", "OFF"), ("ON", "OFF"), ("ON", "ON")]:
+            with self.subTest(ipo=ipo, runtime_too=runtime_too):
+                project.configure(
+                    *("-DCMAKE_C_COMPILER=clang-22", "-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld"),
+                    *("-DCMAKE_BUILD_TYPE=Release", f"-DINGOT_BUILD_RUNTIME={runtime_too}"),
+                    f"-DCMAKE_INTERPROCEDURAL_OPTIMIZATION={ipo}",
+                )
+                project.build()
+                app = project.build_dir / "app"
+                self.assertEqual(run(app), "90;out of bounds memory access;call stack exhausted")
+                self.assertEqual("one_env_twice" in run("objdump", "-d", app), ipo == "OFF")
+
+    def test_a_changed_profile_rebuilds(self):
+        project = self.guest_project("${PROFILE}")
+        project.configure()
+        project.build()
+        profile = project.source / "one.profile"
+        wasm = project.build_dir / "one.wasm"
+        run(INGOT, "run", "--profile-out", profile, "--invoke", "get", wasm)
+        project.configure("-DPROFILE=PROFILE;one.profile")
+        self.assertIn(f"--profile-use={profile}", project.build("-v"))
+        self.assertEqual(run(project.build_dir / "app"), "41;")
+        os.utime(profile)
+        self.assertIn("to native code", project.build())
 
     def test_results_install_and_export(self):
         project = self.project(

@@ -63,8 +63,17 @@ static void take_buffer(text *result, LLVMMemoryBufferRef buffer) {
     LLVMDisposeMemoryBuffer(buffer);
 }
 
+/* A linker may inline the host into guest code. Guest code itself must stay in its section, where
+ * the fault handler looks for it, and in the frames that its stack checks were made for. */
+static void pin_guest_functions(const unit *u) {
+    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+        if (!LLVMIsDeclaration(f) && !has_text_attribute(f, HOST_SIDE))
+            add_attribute(u, f, "noinline");
+}
+
 static void write_ir(const unit *u, text *result) {
     if (u->plan->options->form == FORM_LLVM_BITCODE) {
+        pin_guest_functions(u);
         take_buffer(result, LLVMWriteBitcodeToMemoryBuffer(u->module));
         return;
     }
