@@ -21,7 +21,9 @@ class Debugging(DriverTest):
             self.build_guest(f"-gdwarf-{version}")
             self.ok("compile -g -O0 --verify g.wasm --emit exe -o g")
             out = self.gdb("break guest.c:12", "run", "step", "step", "backtrace")
-            self.assertRegex(out, r"#0  share \(\) at .*guest\.c:5\n#1  .* main \(\) at .*guest\.c:12")
+            self.assertRegex(
+                out, r"#0  share \(\) at .*guest\.c:5\n#1  .* main \(\) at .*guest\.c:12"
+            )
             self.assertIn("ingot_wasi_main", out)
 
     def test_a_trap_has_its_line_even_when_inlined(self):

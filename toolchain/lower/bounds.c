@@ -144,7 +144,7 @@ static uint64_t upper_bound(LLVMValueRef value, int depth) { /* NOLINT(misc-no-r
         bound = a * b;
     else if (operation == LLVMShl && b < width)
         bound = a << b;
-    else if (operation == LLVMLShr && LLVMIsAConstantInt(LLVMGetOperand(value, 1)))
+    else if (operation == LLVMLShr && b < width && LLVMIsAConstantInt(LLVMGetOperand(value, 1)))
         bound = a >> b;
     return bound < any ? bound : any;
 }

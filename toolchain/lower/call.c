@@ -161,8 +161,8 @@ static LLVMValueRef pop_callee(emitter *e, const wasm_instruction *call, bool th
 
 /* The callee's own code if it is in this instance and its type is plainly right. Otherwise
  * `detour`, which has the same prototype and finds the callee in `pending_target`. */
-static LLVMValueRef code_of(emitter *e, LLVMValueRef callee, uint32_t type_index, bool check_type,
-                            LLVMValueRef detour) {
+static LLVMValueRef code_of(emitter *e, LLVMValueRef callee, uint32_t type_index,
+                            bool through_table, LLVMValueRef detour) {
     const layout *records = &e->plan->layout;
     LLVMTypeRef pointer = e->unit->pointer;
     LLVMBasicBlockRef foreign = new_block(e), found = new_block(e);

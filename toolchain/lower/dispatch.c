@@ -35,7 +35,9 @@ void note_dispatch(emitter *e, const wasm_instruction *table) {
 
 frame *destination(emitter *e, uint32_t depth) {
     frame *named = frame_at(e, depth);
-    LLVMValueRef selector = named->cases ? ssa_get(e, named->selector) : NULL;
+    if (!named->cases)
+        return named;
+    LLVMValueRef selector = ssa_get(e, named->selector);
     if (!LLVMIsAConstantInt(selector) || LLVMConstIntGetZExtValue(selector) >= named->case_count)
         return named;
     frame *chosen = named->cases[LLVMConstIntGetZExtValue(selector)];

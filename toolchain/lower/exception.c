@@ -60,12 +60,12 @@ static LLVMBasicBlockRef match_tag(emitter *e, uint32_t tag, join *mismatch) {
     if (tag == WASM_NO_INDEX)
         return NULL;
     LLVMValueRef thrown = load_state(e, e->plan->layout.instance.pending_target, e->unit->pointer);
-    LLVMBasicBlockRef same = new_block(e), other = new_block(e);
+    LLVMBasicBlockRef matched = new_block(e), unmatched = new_block(e);
     if (mismatch)
         ssa_add_edge(e, mismatch);
-    LLVMBuildCondBr(e->ir, compare(e, LLVMIntEQ, thrown, tag_address(e, tag)), same, other);
-    enter_block(e, same);
-    return other;
+    LLVMBuildCondBr(e->ir, compare(e, LLVMIntEQ, thrown, tag_address(e, tag)), matched, unmatched);
+    enter_block(e, matched);
+    return unmatched;
 }
 
 /* Pushes the payload. Returns the exception as a reference, if that is wanted. */

@@ -49,8 +49,8 @@ void *vector_grow(void *items, size_t *capacity, size_t needed, size_t size);
 #define VECTOR_POP(vector) ((vector).items[--(vector).count])
 #define VECTOR_LAST(vector) ((vector).items[(vector).count - 1])
 #define VECTOR_FREE(vector) free((void *)(vector).items)
-#define VECTOR_EACH(item, vector)                           \
-    for (__typeof__(&*(vector).items)(item) = (vector).items; \
+#define VECTOR_EACH(item, vector)                              \
+    for (__typeof__ (&*(vector).items)(item) = (vector).items; \
          (item) && (item) < (vector).items + (vector).count; (item)++)
 
 #endif
