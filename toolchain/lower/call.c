@@ -168,7 +168,7 @@ static LLVMValueRef code_of(emitter *e, LLVMValueRef callee, uint32_t type_index
     LLVMBasicBlockRef foreign = new_block(e), found = new_block(e);
     LLVMValueRef context = load_field(e, callee, records->function.context, pointer);
     branch_rarely(e, compare(e, LLVMIntNE, context, e->context), foreign);
-    if (check_type) {
+    if (through_table) {
         LLVMValueRef type = load_field(e, callee, records->function.type, pointer);
         branch_rarely(e, LLVMBuildNot(e->ir, is_own_subtype(e, type, type_index), ""), foreign);
     }
@@ -185,7 +185,7 @@ static LLVMValueRef code_of(emitter *e, LLVMValueRef callee, uint32_t type_index
 static LLVMValueRef own_code_of(emitter *e, LLVMValueRef callee, uint32_t type_index,
                                 bool check_type) {
     const layout *records = &e->plan->layout;
-    if (check_type) {
+    if (through_table) {
         LLVMValueRef type = load_field(e, callee, records->function.type, e->unit->pointer);
         trap_if(e, LLVMBuildNot(e->ir, is_own_subtype(e, type, type_index), ""),
                 INGOT_TRAP_CALL_TYPE);
