@@ -112,7 +112,7 @@ static bool compare_loop(ingot_instance *exact, ingot_instance *other, uint32_t 
 }
 
 int main(int argc, char **argv) {
-    for (size_t i = 0; i < sizeof initial; i++)
+    for (unsigned i = 0; i < 2 * WINDOW; i++)
         initial[i / WINDOW][i % WINDOW] = (uint8_t)below(256);
     unsigned failures = argc < 3;
     for (int i = 2; i < argc; i++) {

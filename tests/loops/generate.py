@@ -40,13 +40,25 @@ VECTOR_INPUTS = [
 ]
 
 
+def get(name: str) -> str:
+    return f"(local.get ${name})"
+
+
+def const(value: int, t: str = "i32") -> str:
+    return f"({t}.const {value})"
+
+
 def scalar_operations(t: str, f: str) -> list[str]:
-    # Which NaN a float operation gives is not specified, so none may reach a result.
+    # Of a NaN, only the quiet bit is specified, so no other may reach a result.
+    quiet = const(1 << (22 if f == "f32" else 51), t)
+    bits = f"({t}.reinterpret_{f} {get(f)})"
+    result = f"(select {bits} ({t}.and {bits} {quiet}) ({f}.eq {get(f)} {get(f)}))"
+    first, second = (f"({f}.reinterpret_{t} {{{i}}})" for i in range(2))
     floats = [
-        f"(select ({t}.reinterpret_{f} (local.tee ${f} ({f}.{op} ({f}.reinterpret_{t} {{0}})"
-        f" ({f}.reinterpret_{t} {{1}})))) ({t}.const 7) ({f}.eq (local.get ${f}) (local.get ${f})))"
-        for op in ["add", "mul"]
+        f"(local.set ${f} ({f}.{name} {first} {operand})) {result}"
+        for name, operand in [("add", second), ("mul", second), ("mul", const(1, f))]
     ]
+    floats = [f"(block (result {t}) {code})" for code in floats]
     names = ["add", "add", "sub", "mul", "xor", "or", "shl", "shr_s", "rotl"]
     return [
         *floats,
@@ -77,14 +89,6 @@ TO_I64 = {
     "i64": "{0}",
     "v128": "(i64.sub (i64x2.extract_lane 0 {0}) (i64x2.extract_lane 1 {0}))",
 }
-
-
-def get(name: str) -> str:
-    return f"(local.get ${name})"
-
-
-def const(value: int, t: str = "i32") -> str:
-    return f"({t}.const {value})"
 
 
 def step(name: str, amount: str, t: str = "i32") -> str:

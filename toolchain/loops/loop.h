@@ -4,6 +4,7 @@
  *   affine.c  describes its integers      copy.c     emits the fast copy
  *   proof.c   decides what to test        widen.c    widens a copy that already uses vectors
  *   reroll.c  undoes unrolling            outline.c  moves the copy into a function of its own
+ *   fence.c   keeps NaNs quiet            version.c  chooses loops, and runs the steps
  *
  * A loop past the limits below is left alone. They bound each step's time and recursion. */
 #ifndef LOOPS_LOOP_H

@@ -96,12 +96,16 @@ static guard stays_when(const loop_exit *way_out) {
 static bool read_comparison(loop *self, guard stays, comparison *result) {
     static const struct {
         LLVMIntPredicate negated, swapped;
-    } predicates[] = {
-        [LLVMIntEQ] = {LLVMIntNE, LLVMIntEQ},    [LLVMIntNE] = {LLVMIntEQ, LLVMIntNE},
-        [LLVMIntUGT] = {LLVMIntULE, LLVMIntULT}, [LLVMIntUGE] = {LLVMIntULT, LLVMIntULE},
-        [LLVMIntULT] = {LLVMIntUGE, LLVMIntUGT}, [LLVMIntULE] = {LLVMIntUGT, LLVMIntUGE},
-        [LLVMIntSGT] = {LLVMIntSLE, LLVMIntSLT}, [LLVMIntSGE] = {LLVMIntSLT, LLVMIntSLE},
-        [LLVMIntSLT] = {LLVMIntSGE, LLVMIntSGT}, [LLVMIntSLE] = {LLVMIntSGT, LLVMIntSGE}};
+    } predicates[] = {[LLVMIntEQ - LLVMIntEQ] = {LLVMIntNE, LLVMIntEQ},
+                      [LLVMIntNE - LLVMIntEQ] = {LLVMIntEQ, LLVMIntNE},
+                      [LLVMIntUGT - LLVMIntEQ] = {LLVMIntULE, LLVMIntULT},
+                      [LLVMIntUGE - LLVMIntEQ] = {LLVMIntULT, LLVMIntULE},
+                      [LLVMIntULT - LLVMIntEQ] = {LLVMIntUGE, LLVMIntUGT},
+                      [LLVMIntULE - LLVMIntEQ] = {LLVMIntUGT, LLVMIntUGE},
+                      [LLVMIntSGT - LLVMIntEQ] = {LLVMIntSLE, LLVMIntSLT},
+                      [LLVMIntSGE - LLVMIntEQ] = {LLVMIntSLT, LLVMIntSLE},
+                      [LLVMIntSLT - LLVMIntEQ] = {LLVMIntSGE, LLVMIntSGT},
+                      [LLVMIntSLE - LLVMIntEQ] = {LLVMIntSGT, LLVMIntSGE}};
     LLVMValueRef condition = stays.condition;
     if (opcode_of(condition) != LLVMICmp)
         return false;
@@ -109,9 +113,9 @@ static bool read_comparison(loop *self, guard stays, comparison *result) {
     *result = (comparison){LLVMGetOperand(condition, swap), LLVMGetOperand(condition, !swap),
                            LLVMGetICmpPredicate(condition)};
     if (swap)
-        result->predicate = predicates[result->predicate].swapped;
+        result->predicate = predicates[result->predicate - LLVMIntEQ].swapped;
     if (stays.negated)
-        result->predicate = predicates[result->predicate].negated;
+        result->predicate = predicates[result->predicate - LLVMIntEQ].negated;
     return is_invariant(self, result->limit);
 }
 

@@ -14,6 +14,7 @@
 #include <string.h>
 
 enum {
+    MAX_LOOPS = 100,       /* in one function; the back end is not linear in their number */
     LEAST_TURNS = 16,      /* below this, the test costs more than the copy saves */
     LEAST_VECTOR_TURNS = 6 /* the same, where a turn is a whole vector */
 };
@@ -213,7 +214,7 @@ static unsigned version_function(loop *self, LLVMValueRef function) {
         return 0;
     VECTOR(LLVMBasicBlockRef) headers = {0};
     EACH_BLOCK (block, function)
-        if (analyse(self, block))
+        if (headers.count < MAX_LOOPS && analyse(self, block))
             VECTOR_PUSH(headers, block);
     if (headers.count > 0)
         run_passes(self, function, prepare_passes);

@@ -112,7 +112,7 @@ static LLVMValueRef shuffle(widener *self, LLVMValueRef a, LLVMValueRef b, const
 /* `period` lanes of a value, from `first`, `times` over. */
 static LLVMValueRef cycle(widener *self, LLVMValueRef value, unsigned first, unsigned period,
                           unsigned times) {
-    int picks[MAX_LANES];
+    int picks[MAX_LANES] = {0};
     for (unsigned i = 0; i < period * times; i++)
         picks[i] = (int)(first + i % period);
     return shuffle(self, value, NULL, picks, period * times);
@@ -149,7 +149,7 @@ static LLVMValueRef widen_shuffle(widener *self, LLVMValueRef value) {
     bool inserts = opcode_of(value) == LLVMInsertElement;
     int inputs = (int)lane_count(LLVMTypeOf(LLVMGetOperand(value, 0)));
     unsigned outputs = lane_count(LLVMTypeOf(value));
-    int picks[MAX_LANES];
+    int picks[MAX_LANES] = {0};
     for (unsigned i = 0; i < outputs * self->factor; i++) {
         int turn = (int)(i / outputs);
         int lane = source_lane(value, i % outputs);

@@ -1,8 +1,10 @@
 /* stb's codecs: encodes a picture and decodes it again, as PNG or, with -DJPEG, as JPEG. */
 #include "bench.h"
 
+#ifndef __clang_analyzer__ /* lint is for our own code */
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
+#endif
 #define STBI_NO_SIMD /* the same C on both sides */
 #define STBI_NO_STDIO
 #define STBI_WRITE_NO_STDIO
