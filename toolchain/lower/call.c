@@ -239,7 +239,8 @@ void lower_call(emitter *e, const wasm_instruction *instruction) {
         jump_to(e, code, type);
         return;
     }
-    LLVMValueRef call = call_code(e, code, type);
+    bool recurses = direct && !tail && instruction->index == e->index;
+    LLVMValueRef call = recurses ? call_self(e) : call_code(e, code, type);
     unsigned effects = plan_call_effects(e->plan, instruction);
     if (!direct && !(effects & CALL_COLLECTS))
         mark_never_collects(e, call);
@@ -248,7 +249,7 @@ void lower_call(emitter *e, const wasm_instruction *instruction) {
         LLVMSetTailCallKind(call, LLVMTailCallKindTail);
         return_results(e, type);
     } else {
-        if (direct)
+        if (direct && !recurses)
             weigh_call(e, instruction->index, call);
         resume_after_call(e, effects, type);
     }

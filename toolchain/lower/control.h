@@ -63,4 +63,9 @@ LLVMValueRef call_code(emitter *e, LLVMValueRef code, uint32_t type_index);
 /* After a call with these effects: follows a moved memory, a pending tail call or an exception. */
 void resume_after_call(emitter *e, unsigned effects, uint32_t type_index);
 
+/* recursion.c */
+
+/* As call_code, for a function's call of itself. */
+LLVMValueRef call_self(emitter *e);
+
 #endif

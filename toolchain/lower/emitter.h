@@ -14,7 +14,8 @@ typedef struct emitter {
     LLVMBuilderRef ir;
     LLVMValueRef function;
     LLVMValueRef context;
-    uint32_t index; /* of the guest function, or WASM_NO_INDEX in generated code */
+    uint32_t index;      /* of the guest function, or WASM_NO_INDEX in generated code */
+    uint32_t copy_depth; /* recursion.c: 0 in the function itself */
     bool reachable;
     bool initializing; /* instantiation is under way, so nothing is fixed yet */
 
@@ -257,6 +258,8 @@ void lower_atomic(emitter *e, const wasm_instruction *instruction);
 
 /* function.c */
 
+/* Gives the function that has been begun the body of this one. */
+void lower_function(emitter *e, uint32_t index);
 void define_guest_function(unit *u, uint32_t index);
 LLVMValueRef evaluate(emitter *e, wasm_range constant_expression);
 

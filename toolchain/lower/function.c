@@ -117,28 +117,32 @@ static void lower_body(emitter *e, wasm_range body) {
     }
 }
 
+void lower_function(emitter *e, uint32_t index) {
+    const wasm_function *source = &e->module->functions[index];
+    e->index = index;
+    debug_enter_function(e);
+    ssa_begin(e);
+    look_ahead(e, source->body);
+
+    push_parameters(e, source->type);
+    for (size_t i = 0; i < e->operands.count; i++)
+        ssa_set(e, i, e->operands.items[i]);
+    track_memory(e);
+    count_entry(e);
+    if (e->plan->functions[index].makes_calls)
+        poll_interrupt(e);
+    open_frame(e, OP_BLOCK, source->entry_offset, (wasm_block_type){source->type, 0});
+    e->operands.count = 0;
+
+    lower_body(e, source->body);
+    if (e->reachable)
+        return_results(e, source->type);
+}
+
 void define_guest_function(unit *u, uint32_t index) {
-    const wasm_function *source = &u->plan->module->functions[index];
     emitter e;
     emitter_begin(&e, u, guest_function(u, index));
-    e.index = index;
-    debug_enter_function(&e);
-    ssa_begin(&e);
-    look_ahead(&e, source->body);
-
-    push_parameters(&e, source->type);
-    for (size_t i = 0; i < e.operands.count; i++)
-        ssa_set(&e, i, e.operands.items[i]);
-    track_memory(&e);
-    count_entry(&e);
-    if (u->plan->functions[index].makes_calls)
-        poll_interrupt(&e);
-    open_frame(&e, OP_BLOCK, source->entry_offset, (wasm_block_type){source->type, 0});
-    e.operands.count = 0;
-
-    lower_body(&e, source->body);
-    if (e.reachable)
-        return_results(&e, source->type);
+    lower_function(&e, index);
     emitter_end(&e);
 }
 
