@@ -1,5 +1,6 @@
-/* A module is closed if none of its imports and exports can carry a reference. Its casts and its
- * indirect calls then need no way to handle another module's objects and functions. */
+/* What a module's references can refer to. A module is closed if none of its imports and exports
+ * can carry one. Its casts and its indirect calls then need no way to handle another module's
+ * objects and functions. */
 #include "analysis/steps.h"
 
 /* `seen` keeps the time linear where many functions share a long signature. */
@@ -26,8 +27,23 @@ static bool carries_references(const plan *p, ingot_kind kind, uint32_t index, b
     }
 }
 
+static void list_targets(plan *p) {
+    const wasm_module *module = p->module;
+    VECTOR_EACH (function, p->slots) {
+        if (!p->functions[*function].addressed)
+            continue;
+        for (uint32_t type = module->functions[*function].type; type != WASM_NO_INDEX;
+             type = module->types[type].supertype) {
+            type_plan *planned = &p->types[type];
+            if (planned->target_count++ < MAX_KNOWN_TARGETS)
+                planned->targets[planned->target_count - 1] = *function;
+        }
+    }
+}
+
 void plan_closure(plan *p) {
     const wasm_module *module = p->module;
+    list_targets(p);
     bool *seen = ALLOCATE(bool, module->type_count);
     p->closed = true;
     for (uint32_t i = 0; i < module->import_count && p->closed; i++)

@@ -55,6 +55,9 @@ typedef struct function_plan {
     bool unwieldy; /* too complex to optimise in reasonable time */
 } function_plan;
 
+/* A call by reference tests for each function that it can reach, if there are no more than this. */
+enum { MAX_KNOWN_TARGETS = 4 };
+
 typedef struct type_plan {
     uint32_t position;    /* among the descriptor's types */
     uint32_t family_size; /* itself and its subtypes, which follow it there */
@@ -63,6 +66,8 @@ typedef struct type_plan {
     bool invoked;         /* a function with a slot has this type */
     uint32_t size;        /* of a struct, or of an array's element */
     uint32_t *field_offsets;
+    uint32_t target_count; /* of the module's functions that a reference of this type can name */
+    uint32_t targets[MAX_KNOWN_TARGETS]; /* the first few */
 } type_plan;
 
 typedef struct memory_plan {

@@ -22,7 +22,8 @@ call_sites scan_functions(plan *p);
 
 void plan_tables(plan *p);
 
-/* Finds whether a reference can come in from outside. */
+/* Finds the functions that each type of reference can name, and whether one can come from outside.
+ */
 void plan_closure(plan *p);
 
 /* Finds which functions are live, their effects and their stack checks. */

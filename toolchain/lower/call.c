@@ -193,6 +193,64 @@ static LLVMValueRef own_code_of(emitter *e, LLVMValueRef callee, uint32_t type_i
     return load_field(e, callee, records->function.code, e->unit->pointer);
 }
 
+static LLVMValueRef find_code(emitter *e, LLVMValueRef callee, uint32_t type_index, bool check_type,
+                              bool tail) {
+    if (e->plan->closed)
+        return own_code_of(e, callee, type_index, check_type);
+    return code_of(e, callee, type_index, check_type, detour_function(e->unit, type_index, tail));
+}
+
+static bool has_few_targets(const emitter *e, uint32_t type_index) {
+    optimization level = plan_optimization(e->plan, e->unit->partition);
+    uint32_t count = e->plan->types[type_index].target_count;
+    return count && count <= MAX_KNOWN_TARGETS && (level == OPTIMIZE_2 || level == OPTIMIZE_3);
+}
+
+/* One of several calls with the same arguments. Its results go to the phis of `done`. */
+static void call_alternative(emitter *e, LLVMValueRef code, uint32_t type_index,
+                             LLVMBasicBlockRef done) {
+    wasm_signature signature = wasm_type_signature(e->module, type_index);
+    for (uint32_t i = 0; i < signature.param_count; i++)
+        push(e, peek(e, signature.param_count - 1));
+    call_code(e, code, type_index);
+    LLVMValueRef *result = pop_many(e, signature.result_count);
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(e->ir);
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(done); phi; phi = LLVMGetNextInstruction(phi))
+        LLVMAddIncoming(phi, result++, &from, 1);
+    LLVMBuildBr(e->ir, done);
+}
+
+/* A method with few implementations is called by name, so that it can be inlined. */
+static void call_known_targets(emitter *e, LLVMValueRef callee, uint32_t type_index) {
+    const type_plan *planned = &e->plan->types[type_index];
+    wasm_signature signature = wasm_type_signature(e->module, type_index);
+    LLVMBasicBlockRef done = new_block(e);
+    LLVMPositionBuilderAtEnd(e->unit->aside, done);
+    for (uint32_t i = 0; i < signature.result_count; i++)
+        LLVMBuildPhi(e->unit->aside, llvm_type(e->unit, signature.results[i]), "");
+    /* The arguments must be widened where every call can see them. */
+    for (uint32_t i = 0; i < signature.param_count; i++)
+        peek(e, i);
+
+    uint32_t tested = planned->target_count - e->plan->closed;
+    for (uint32_t i = 0; i < tested; i++) {
+        LLVMBasicBlockRef same = new_block(e), other = new_block(e);
+        LLVMValueRef record = function_record(e, planned->targets[i]);
+        LLVMBuildCondBr(e->ir, compare(e, LLVMIntEQ, callee, record), same, other);
+        enter_block(e, same);
+        call_alternative(e, guest_function(e->unit, planned->targets[i]), type_index, done);
+        enter_block(e, other);
+    }
+    call_alternative(e,
+                     e->plan->closed ? guest_function(e->unit, planned->targets[tested])
+                                     : find_code(e, callee, type_index, false, false),
+                     type_index, done);
+    enter_block(e, done);
+    pop_many(e, signature.param_count);
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(done); phi; phi = LLVMGetNextInstruction(phi))
+        push(e, phi);
+}
+
 static void jump_to(emitter *e, LLVMValueRef code, uint32_t type_index) {
     LLVMValueRef call = build_call(e, code, type_index);
     LLVMSetTailCallKind(call, LLVMTailCallKindMustTail);
@@ -231,10 +289,13 @@ void lower_call(emitter *e, const wasm_instruction *instruction) {
         bounce_to(e, callee ? callee : record_for_code(e, code, type), type);
         return;
     }
-    if (callee && e->plan->closed)
-        code = own_code_of(e, callee, type, through_table);
-    else if (callee)
-        code = code_of(e, callee, type, through_table, detour_function(e->unit, type, tail));
+    if (opcode == OP_CALL_REF && has_few_targets(e, type)) {
+        call_known_targets(e, callee, type);
+        resume_after_call(e, plan_call_effects(e->plan, instruction), type);
+        return;
+    }
+    if (callee)
+        code = find_code(e, callee, type, through_table, tail);
     if (strategy == TAIL_JUMP) {
         jump_to(e, code, type);
         return;

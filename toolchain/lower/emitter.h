@@ -193,6 +193,8 @@ LLVMValueRef truncate_saturating(emitter *e, LLVMValueRef value, LLVMTypeRef typ
 void note_result_type(emitter *e, const wasm_instruction *instruction);
 /* Traps if the operand at this depth is null. */
 void require_non_null(emitter *e, size_t depth, ingot_status trap);
+/* Where a reference to one of the module's own functions points. */
+LLVMValueRef function_record(emitter *e, uint32_t index);
 LLVMValueRef function_reference(emitter *e, uint32_t index);
 /* An i1: whether the type record is this module's own, for the type or one of its subtypes. */
 LLVMValueRef is_own_subtype(emitter *e, LLVMValueRef record, uint32_t type_index);

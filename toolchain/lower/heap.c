@@ -1,7 +1,7 @@
 /* Allocation, loads and stores: the call that stands for each, and the code that it becomes. */
 #include "lower/heap.h"
 
-#include "lower/control.h"
+#include <inttypes.h>
 
 /* A longer run of elements is the runtime's to fill. */
 enum { INLINE_FILL = 32 };
@@ -94,7 +94,13 @@ static void define_blank_struct(emitter *e, uint32_t type_index) {
     LLVMBuildRet(e->ir, object);
 }
 
-static LLVMValueRef never_null(emitter *e, LLVMValueRef call) {
+static LLVMValueRef describe_allocation(emitter *e, uint32_t type_index, LLVMValueRef call) {
+    /* The cache of units sees only the IR, so that must hold all that the expansion depends on. */
+    text facts = {0};
+    text_printf(&facts, "%" PRIu32 " %" PRIu32, e->plan->types[type_index].position,
+                e->plan->types[type_index].size);
+    add_text_attribute(e->unit, LLVMGetCalledValue(call), "ingot-position-and-size", facts.items);
+    text_free(&facts);
     LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
                              attribute_named(e->unit, "nonnull", 0));
     LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
@@ -104,8 +110,8 @@ static LLVMValueRef never_null(emitter *e, LLVMValueRef call) {
 
 LLVMValueRef new_struct(emitter *e, uint32_t type_index, const LLVMValueRef *fields) {
     if (!fields)
-        return never_null(e,
-                          OPERATION(e, blank_struct, type_index, e->unit->reference, e->context));
+        return describe_allocation(
+            e, type_index, OPERATION(e, blank_struct, type_index, e->unit->reference, e->context));
     unsigned count = 1 + e->module->types[type_index].member_count;
     LLVMValueRef *arguments = ALLOCATE(LLVMValueRef, count);
     arguments[0] = e->context;
@@ -114,7 +120,7 @@ LLVMValueRef new_struct(emitter *e, uint32_t type_index, const LLVMValueRef *fie
     LLVMValueRef object = call_operation(e, "struct", type_index, define_struct, e->unit->reference,
                                          arguments, count);
     free((void *)arguments);
-    return never_null(e, object);
+    return describe_allocation(e, type_index, object);
 }
 
 static void define_array(emitter *e, uint32_t type_index) {
@@ -129,7 +135,8 @@ static void define_array(emitter *e, uint32_t type_index) {
 }
 
 LLVMValueRef new_array(emitter *e, uint32_t type_index, LLVMValueRef length) {
-    return never_null(e, OPERATION(e, array, type_index, e->unit->reference, e->context, length));
+    return describe_allocation(
+        e, type_index, OPERATION(e, array, type_index, e->unit->reference, e->context, length));
 }
 
 /* Loads */

@@ -50,12 +50,17 @@ LLVMValueRef is_own_subtype(emitter *e, LLVMValueRef record, uint32_t type_index
                    constant_word(e, family_size * e->plan->layout.type_info.record_size));
 }
 
+LLVMValueRef function_record(emitter *e, uint32_t index) {
+    const plan *p = e->plan;
+    return state_address(e, p->functions_state +
+                                p->functions[index].slot * p->layout.function.record_size);
+}
+
 /* Filling the record each time costs less than testing whether it is filled. */
 LLVMValueRef function_reference(emitter *e, uint32_t index) {
     const plan *p = e->plan;
     const function_plan *planned = &p->functions[index];
-    LLVMValueRef record =
-        state_address(e, p->functions_state + planned->slot * p->layout.function.record_size);
+    LLVMValueRef record = function_record(e, index);
     fill_function_record(e, record, guest_function(e->unit, index),
                          e->module->functions[index].type);
     if (!planned->binding_state)

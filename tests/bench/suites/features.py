@@ -20,6 +20,7 @@ from workspace import Workspace
 SOURCES = PROGRAMS / "features"
 ASSEMBLER = PROGRAMS.parents[1] / "tools/assemble.mjs"
 OURS = "ingot"
+LONG_RUN = 0.4  # seconds, at least
 SHORT_RUN = 8  # a long run has this many times the rounds of a short one
 
 
@@ -29,25 +30,25 @@ class Benchmark:
 
     title: str
     source: str
-    rounds: int
+    rounds: int  # for the checksum; a long run is a multiple of it
     wamr: tuple[str, ...] = ()
     wasm2c: tuple[str, ...] = ()
 
 
 BENCHMARKS = [
-    Benchmark("tree allocation", "trees", 448, wamr=("--enable-gc",)),
-    Benchmark("virtual dispatch with casts", "dispatch", 200_000, wamr=("--enable-gc",)),
-    Benchmark("throw and catch", "throw", 1_000_000, wasm2c=("--enable-exceptions",)),
-    Benchmark("calls inside try", "try", 16_000, wasm2c=("--enable-exceptions",)),
+    Benchmark("tree allocation", "trees", 112, wamr=("--enable-gc",)),
+    Benchmark("virtual dispatch with casts", "dispatch", 40_000, wamr=("--enable-gc",)),
+    Benchmark("throw and catch", "throw", 80_000, wasm2c=("--enable-exceptions",)),
+    Benchmark("calls inside try", "try", 320, wasm2c=("--enable-exceptions",)),
     Benchmark(
         "tail-call interpreter",
         "interpreter",
-        200_000,
+        40_000,
         wamr=("--enable-tail-call",),
         wasm2c=("--enable-tail-call",),
     ),
-    Benchmark("memory64", "memory64", 16_000, wasm2c=("--enable-memory64",)),
-    Benchmark("contended atomics", "atomics", 100_000, wamr=("--enable-multi-thread",)),
+    Benchmark("memory64", "memory64", 4_096, wasm2c=("--enable-memory64",)),
+    Benchmark("contended atomics", "atomics", 16_000, wamr=("--enable-multi-thread",)),
 ]
 
 # How each runner calls an export. The words go before the module.
@@ -130,28 +131,39 @@ def time_run(command: Command, rounds: int) -> tuple[float, int]:
         raise CommandError(f"{command[0]} printed {output[:200]!r}") from error
 
 
+def calibrate(command: Command, rounds: int) -> tuple[int, int]:
+    """The checksum for these rounds, and how many make a long run: engines differ a hundredfold."""
+    start_up, _ = time_run(command, 1)
+    seconds, checksum = time_run(command, rounds)
+    while seconds - start_up < LONG_RUN and rounds < 2**29:
+        rounds *= 4 if seconds - start_up < LONG_RUN / 4 else 2
+        seconds, _ = time_run(command, rounds)
+    return checksum, rounds
+
+
 def time_engines(
     benchmark: Benchmark, commands: dict[str, Command | None], runs: int
 ) -> dict[str, tuple[float, int]]:
-    """The seconds and the checksum under each engine that gets to the end."""
-    samples: dict[str, list[tuple[float, float, int]]] = {name: [] for name in commands}
+    """The seconds for a round, and the checksum, under each engine that gets to the end."""
+    ready: dict[str, tuple[Command, int, int]] = {}
+    for name, command in commands.items():
+        try:
+            if command and runs:
+                ready[name] = (command, *calibrate(command, benchmark.rounds))
+        except CommandError as error:
+            if name == OURS:
+                raise
+            print(f"{name} cannot run {benchmark.source}: {error}".strip(), file=sys.stderr)
+
+    long: dict[str, list[float]] = {name: [] for name in ready}
+    short: dict[str, list[float]] = {name: [] for name in ready}
     for _ in range(runs):
-        for name, command in commands.items():
-            if command is None or name not in samples:
-                continue
-            try:
-                short, _ = time_run(command, benchmark.rounds // SHORT_RUN)
-                samples[name].append((short, *time_run(command, benchmark.rounds)))
-            except CommandError as error:
-                if name == OURS:
-                    raise
-                reason = str(error).strip().splitlines()[-1]
-                print(f"{name} cannot run {benchmark.source}: {reason}", file=sys.stderr)
-                del samples[name]
+        for name, (command, _, rounds) in ready.items():
+            long[name].append(time_run(command, rounds)[0])
+            short[name].append(time_run(command, rounds // SHORT_RUN)[0])
     return {
-        name: (min(row[1] for row in rows) - min(row[0] for row in rows), rows[0][2])
-        for name, rows in samples.items()
-        if rows
+        name: ((min(long[name]) - min(short[name])) / (rounds - rounds // SHORT_RUN), checksum)
+        for name, (_, checksum, rounds) in ready.items()
     }
 
 
@@ -173,7 +185,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> bool:
         }
         all_right &= not cells or set(cells.values()) != {"differs"}
         rows.append(
-            [benchmark.title, f"{seconds * 1000:.0f} ms", *(cells.get(n, "-") for n in engines)]
+            [benchmark.title, f"{seconds * 1e9:,.0f} ns", *(cells.get(n, "-") for n in engines)]
         )
-    print_table("Features: time as a multiple of Ingot's", ["", OURS, *engines], rows)
+    print_table("Features: Ingot's time for a round, and multiples of it", ["", OURS, *engines], rows)
     return all_right
