@@ -1,6 +1,7 @@
 """The forms of add_wasm_aot(), its dependencies and its errors."""
 
 import os
+import re
 import shutil
 
 from sdk import CALC_OUTPUT, INGOT, SAMPLES, SdkTest, calc_wasm, run
@@ -161,7 +162,8 @@ class Function(SdkTest):
                 project.build()
                 app = project.build_dir / "app"
                 self.assertEqual(run(app), "90;out of bounds memory access;call stack exhausted")
-                self.assertEqual("one_env_twice" in run("objdump", "-d", app), ipo == "OFF")
+                calls = re.findall(r"call.*<one_env_twice>", run("objdump", "-d", app))
+                self.assertEqual(bool(calls), ipo == "OFF")
 
     def test_a_changed_profile_rebuilds(self):
         project = self.guest_project("${PROFILE}")
