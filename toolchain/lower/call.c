@@ -183,7 +183,7 @@ static LLVMValueRef code_of(emitter *e, LLVMValueRef callee, uint32_t type_index
 }
 
 static LLVMValueRef own_code_of(emitter *e, LLVMValueRef callee, uint32_t type_index,
-                                bool check_type) {
+                                bool through_table) {
     const layout *records = &e->plan->layout;
     if (through_table) {
         LLVMValueRef type = load_field(e, callee, records->function.type, e->unit->pointer);
