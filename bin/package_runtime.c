@@ -65,9 +65,10 @@ static bool try_prebuilt(package_runtime *runtime, const char *root, const char 
     settings chosen = SETTINGS_DEFAULT;
     diagnostic not_a_runtime = {0};
     text_printf(&candidate.folder, "%s/%s", root, name);
+    target has;
     bool found = read_description(&candidate, &not_a_runtime) &&
-                 package_runtime_target(&candidate, &chosen, &chosen.target, &not_a_runtime) &&
-                 fits(&chosen.target, wanted);
+                 package_runtime_target(&candidate, &chosen, &has, &not_a_runtime) &&
+                 fits(&has, wanted);
     settings_free(&chosen);
     if (found)
         *runtime = candidate;

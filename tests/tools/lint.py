@@ -5,9 +5,11 @@ A C file is checked with the flags that the build gives it. One that the build d
 (a sample, a guest, another platform's layer) takes those of the first matching row of OTHER_FLAGS.
 """
 
+import functools
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,17 +17,20 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
-WASM = "--target=wasm32-wasi -Wno-deprecated -msimd128 -isystem/usr/include/stb"
+WASM = (
+    "--target=wasm32-wasi -Wno-deprecated -msimd128 -isystem/usr/include/stb -idirafter/usr/include"
+)
 CORTEX_M = "--target=thumbv7em-none-eabihf -isystem/usr/lib/picolibc/arm-none-eabi/include"
 OTHER_FLAGS = [
-    (r"guest", WASM),
+    (r"guest|bench/programs/.*/", WASM),
     (r"\.cpp$", "-std=c++17 -isystem/usr/lib/llvm-22/include"),
     (r"windows", "--target=x86_64-w64-mingw32"),
-    (r"freestanding|firmware|bare_metal", f"{CORTEX_M} -DINGOT_FREESTANDING"),
+    (r"freestanding|firmware|bare_metal|newlib", f"{CORTEX_M} -DINGOT_FREESTANDING"),
     (r"", "-D_GNU_SOURCE"),
 ]
+PROJECTS = r"samples/[^/]+|tests/(cross|wasi)/programs"
 # These include headers that only a benchmark run fetches or generates, so only format is checked.
-NO_HEADERS = r"tests/bench/programs/.*(sqlite|lz4|tree-sitter|_host)\.c"
+NO_HEADERS = r"tests/bench/.*(sqlite|lz4|tree-sitter|_host|host_(block|ingot|wasm2c))\.c"
 
 
 def tracked_files() -> list[Path]:
@@ -51,15 +56,32 @@ def first_compile_commands(build: Path) -> set[Path]:
     return set(first)
 
 
-def sample_header_folders(sample: Path, build: Path) -> list[Path]:
-    """Builds the sample against the build tree, for the headers that the driver writes."""
-    folder = build / "lint" / sample.name
-    configure = ["cmake", "-GNinja", f"-S{sample}", f"-B{folder}", f"-DCMAKE_PREFIX_PATH={build}"]
-    if "firmware" in sample.name:
+@functools.cache
+def build_project(project: Path, build: Path, bare_metal: bool) -> list[dict[str, str]]:
+    """Has the driver write a stand-alone project's headers, and returns its compile commands."""
+    folder = build / "lint" / "-".join([*project.parts, "m4" if bare_metal else "host"])
+    configure = ["cmake", "-GNinja", f"-S{project}", f"-B{folder}", f"-DCMAKE_PREFIX_PATH={build}"]
+    configure += ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    configure.append(f"-DMODULES={build / project.parent}")  # where a test project's guests are
+    if bare_metal:
         configure.append(f"--toolchain={ROOT}/cmake/toolchains/cortex-m4f.cmake")
-    if passes([*configure, "-DCMAKE_BUILD_TYPE=Debug"]):
-        passes(["cmake", "--build", str(folder)])
-    return list(folder.glob("*.ingot"))
+    if not passes(configure):
+        return []
+    headers = re.findall(r"\b\w+\.ingot/\w+\.h\b", (folder / "build.ninja").read_text())
+    passes(["ninja", "-C", str(folder), *set(headers)])
+    return list(json.loads((folder / "compile_commands.json").read_text()))
+
+
+def project_flags(name: Path, build: Path, bare_metal: bool) -> list[str]:
+    """The definitions and include folders of a file in a stand-alone project."""
+    for project in name.parents:
+        if re.fullmatch(PROJECTS, str(project)):
+            for entry in build_project(project, build, bare_metal):
+                if Path(entry["file"]) == ROOT / name:
+                    return [
+                        word for word in shlex.split(entry["command"]) if word[:2] in ("-D", "-I")
+                    ]
+    return []
 
 
 def tidy_command(path: Path, build: Path, compiled: set[Path]) -> list[str]:
@@ -70,11 +92,13 @@ def tidy_command(path: Path, build: Path, compiled: set[Path]) -> list[str]:
     flags = next(flags for pattern, flags in OTHER_FLAGS if re.search(pattern, str(name)))
     folders = [ROOT / parent for parent in name.parents[:-1]]
     folders += [build / "include", ROOT / "toolchain"]
-    if name.parts[0] == "samples" and flags != WASM:
-        folders += sample_header_folders(ROOT / "samples" / name.parts[1], build)
-    # A guest's exports are declared nowhere.
-    command.append("--checks=-misc-use-internal-linkage")
-    return [*command, "--", *flags.split(), *(f"-I{folder}" for folder in folders)]
+    options = [*flags.split(), *(f"-I{folder}" for folder in folders)]
+    if flags == WASM:
+        # Its exports are declared nowhere, and the analyser would report on the libraries in it.
+        command.append("--checks=-misc-use-internal-linkage,-clang-analyzer-*")
+    else:
+        options += project_flags(name, build, bare_metal=CORTEX_M in flags)
+    return [*command, "--", *options]
 
 
 def commands(files: list[Path], build: Path) -> list[list[str]]:
