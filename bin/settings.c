@@ -37,7 +37,9 @@ const cli_option settings_code_options[] = {
      "guard: guard pages, the default on 64-bit Linux and Windows\n"
      "check: explicit compares, and no signal handler"},
     {KEY_BOUNDS_CHECKS, "bounds-checks", "0|1", NULL},
-    {KEY_CPU, "cpu", "NAME", "a CPU, or native for this machine's"},
+    {KEY_CPU, "cpu", "NAME[,NAME]",
+     "a CPU, or native for this machine's; with several, the\n"
+     "output has a version for each, and the best that fits runs"},
     {KEY_FEATURES, "features", "+A,-B", "add or remove CPU features"},
     {KEY_FEATURES, "cpu-features", "+A,-B", NULL},
     {KEY_PROFILE_USE, "profile-use", "FILE", "optimise for the runs in a profile; may be repeated"},

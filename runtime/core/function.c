@@ -125,6 +125,10 @@ static ingot_status call_from_host(const ingot_function *function, ingot_value *
 
 ingot_status ingot_rt_enter_export(ingot_instance *instance, const ingot_descriptor *descriptor,
                                    uint32_t export_index, ingot_value *values) {
+#if INGOT_HOSTED
+    while (instance && instance->descriptor != descriptor && descriptor->better)
+        descriptor = INGOT_AT(const ingot_descriptor, descriptor->better);
+#endif
     if (!instance || instance->descriptor != descriptor)
         return INGOT_BAD_ARGUMENT;
     uint32_t index = ingot_export_info_at(descriptor, export_index)->index;

@@ -102,9 +102,22 @@ static void apply_options(ingot_instance *instance, const ingot_options *options
     group->stack_reserve = instance->descriptor->stack_reserve;
 }
 
+/* Each version needs all the features of the one before. */
+static const ingot_descriptor *best_version(const ingot_descriptor *descriptor) {
+#if INGOT_HOSTED
+    while (descriptor->better) {
+        const ingot_descriptor *better = INGOT_AT(const ingot_descriptor, descriptor->better);
+        if (ingot_cpu_missing_feature(better->cpu_features))
+            break;
+        descriptor = better;
+    }
+#endif
+    return descriptor;
+}
+
 ingot_instance *ingot_instance_place(const ingot_module *module, ingot_setup *setup,
                                      ingot_storage *storage) {
-    const ingot_descriptor *descriptor = module->descriptor;
+    const ingot_descriptor *descriptor = best_version(module->descriptor);
     ingot_instance *instance = allocate(descriptor, setup, storage);
     if (!instance)
         return NULL;

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
+import unittest
 
-from harness import SANITIZED, DriverTest, large_module, large_result
+from harness import SANITIZED, DriverTest, large_module, large_result, sized, vector
 
 ADD = """#include "calc.h"
 int main(void) {
@@ -112,6 +114,53 @@ class ManyUnits(DriverTest):
             # A token that was taken comes back behind the other.
             taken = len(os.sched_getaffinity(0)) == 2
             self.assertIn(os.read(pipe, 9), [b"ba"] if taken else [b"ab", b"ba"])
+
+
+@unittest.skipUnless(os.uname().machine == "x86_64", "the CPUs are x86's")
+class Versions(DriverTest):
+    # Prints the features of the version that the instance has, and what an export returns.
+    HOST = """#include <ingot/abi/state.h>
+    #include "calc.h"
+    int main(int argc, char **argv) {
+        const bool loaded = argc > 1;
+        static ingot_image image;
+        const ingot_module *module = loaded ? ingot_image_module(&image) : &calc_module;
+        ingot_instance *calc;
+        ingot_value value = {.f64 = 2.5};
+        if ((loaded && ingot_image_load_file(argv[1], &image, NULL)) ||
+            ingot_instance_new(module, NULL, &calc, NULL) ||
+            (loaded ? ingot_call(ingot_export(calc, "floor"), &value, 1)
+                    : calc_floor(calc, 2.5, &value.f64)))
+            return 1;
+        printf("%d %g", __builtin_popcountll(calc->descriptor->cpu_features), value.f64);
+        ingot_instance_free(calc);
+    }"""
+
+    @unittest.skipIf(SANITIZED or not shutil.which("qemu-x86_64"), "needs qemu-x86_64")
+    def test_each_cpu_runs_the_best_version_that_it_can(self):
+        cpus = "--cpu x86-64,x86-64-v2,x86-64-v3 --verify"
+        self.ok(f"compile calc.wasm {cpus} --header calc.h")
+        self.ok(f"compile calc.wasm {cpus} -o calc.aot")
+        host = "#include <ingot/image.h>\n" + self.HOST
+        self.assertRegex(self.run_host(host, "-std=c11", "calc.o"), r"^\d+ 2$")
+        for cpu, features in [("qemu64", 0), ("Nehalem", 7), ("Haswell", 15)]:
+            for image in [[], ["calc.aot"]]:
+                out = self.tool("qemu-x86_64", "-cpu", cpu, "./host", *image)
+                self.assertEqual(out, f"{features} 2")
+
+    def test_versions_share_their_data_and_imports(self):
+        self.ok("compile tool.wasm -O1 --cpu x86-64,x86-64-v2 -o tool.aot")
+        self.assertEqual(self.ok("run tool.aot echo same"), "same\n")
+        segment = b"\0\x41\0\x0b" + sized(b"z" * 60000)
+        self.write("data.wasm", b"\0asm\1\0\0\0\5\3\1\0\1\x0b" + sized(vector([segment])))
+        self.ok("compile data.wasm --cpu x86-64,x86-64-v2")
+        self.assertEqual(self.read("data.o").count(b"z" * 60000), 1)
+
+    def test_lists_that_cannot_work(self):
+        self.refused("compile calc.wasm --cpu x86-64-v3,x86-64", 2, "must add features")
+        self.refused("compile calc.wasm --cpu x86-64,", 2, "no CPU ''")
+        self.refused("compile calc.wasm --target thumbv7m --cpu cortex-m3,cortex-m4", 2, "one CPU")
+        self.refused("compile calc.wasm --cpu x86-64,x86-64-v2 -o calc.s", 1, "one CPU")
 
 
 class Programs(DriverTest):

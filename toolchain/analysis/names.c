@@ -3,6 +3,7 @@
 #include "support/map.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Longer names, as C++ templates make, are cut short in symbols. */
@@ -149,7 +150,7 @@ void plan_symbols(plan *p) {
         if (name.size > MAX_SYMBOL_NAME)
             name.size = MAX_SYMBOL_NAME;
         symbol.count = 0;
-        text_printf(&symbol, "%s", p->options->name);
+        text_printf(&symbol, "%s", p->prefix);
         if (name.size)
             append_escaped(&symbol, '.', name);
         else
@@ -159,4 +160,13 @@ void plan_symbols(plan *p) {
     text_free(&symbol);
     map_free(&names.claims);
     free(known);
+}
+
+const char *version_prefix(const char *name, unsigned version, arena *owner) {
+    if (!version)
+        return name;
+    size_t size = strlen(name) + sizeof "..v4294967295";
+    char *prefix = ARENA_NEW(owner, char, size);
+    snprintf(prefix, size, "%s..v%u", name, version);
+    return prefix;
 }

@@ -23,6 +23,9 @@ typedef struct c_names {
 /* Besides NAME_module, the header may define identifiers that start with NAME_module_. */
 c_names c_names_assign(const struct wasm_module *module, const char *prefix, arena *owner);
 
+/* What the hidden symbols of one version of a module start with. */
+const char *version_prefix(const char *name, unsigned version, arena *owner);
+
 /* Whether the runtime's WASI has this function, so that the host need not supply it. */
 bool is_wasi_import(const struct wasm_import *import);
 

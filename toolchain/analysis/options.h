@@ -17,6 +17,7 @@ typedef enum code_form { FORM_OBJECT, FORM_ASSEMBLY, FORM_LLVM_IR, FORM_LLVM_BIT
 typedef struct compile_options {
     const target *target;
     const char *name; /* a C identifier: the prefix of every symbol */
+    unsigned version; /* how far along `better` the target is; only version 0 has public symbols */
     optimization optimization;
     code_form form;
     bool one_unit;        /* the caller cannot merge objects; implied by every other form */

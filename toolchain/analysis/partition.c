@@ -34,7 +34,7 @@ static void cut(plan *p) {
         VECTOR_PUSH(open->functions, i);
         open->size += size_of(p, i);
         open->quick |= function->unwieldy && !single;
-        const char *name = function->symbol + strlen(options->name);
+        const char *name = function->symbol + strlen(p->prefix);
         /* Small code gains from seeing all its callers. */
         bool may_end = options->optimization != OPTIMIZE_SIZE && open->size >= MIN_PARTITION;
         ends = open->quick || open->size >= MAX_PARTITION ||

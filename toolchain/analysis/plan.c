@@ -196,6 +196,7 @@ static void allocate_plans(plan *p) {
 static bool make_plan(plan *p, diagnostic *error) {
     const wasm_module *module = p->module;
     allocate_plans(p);
+    p->prefix = version_prefix(p->options->name, p->options->version, &p->storage);
     p->names = c_names_assign(module, p->options->name, &p->storage);
     if (!plan_imports(p, error))
         return false;

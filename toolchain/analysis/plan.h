@@ -113,6 +113,7 @@ typedef struct plan {
     const target *target;
     layout layout;
     c_names names;
+    const char *prefix; /* of hidden symbols: the name, and after the first version its number */
 
     /* In parallel with the module's arrays. */
     function_plan *functions;

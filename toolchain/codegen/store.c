@@ -38,6 +38,7 @@ llvm_blake3_hasher store_key_begin(const compile_options *options) {
     const uint64_t choices[] = {machine->position_independent,
                                 machine->branch_protection,
                                 machine->return_protection,
+                                options->version,
                                 options->optimization,
                                 options->form,
                                 options->one_unit,
@@ -54,6 +55,10 @@ llvm_blake3_hasher store_key_begin(const compile_options *options) {
     dl_iterate_phdr(add_build_id, &hasher);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         store_key_add(&hasher, names[i], strlen(names[i]));
+    for (const target *next = machine->better; next; next = next->better) {
+        store_key_add(&hasher, next->cpu, strlen(next->cpu));
+        store_key_add(&hasher, next->features, strlen(next->features));
+    }
     store_key_add(&hasher, choices, sizeof choices);
     return hasher;
 }

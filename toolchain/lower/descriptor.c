@@ -242,10 +242,16 @@ static void describe_data(writer *w) {
         const uint8_t *bytes = w->module->bytes + segment->contents.start;
         uint32_t size = wasm_range_size(segment->contents), address;
         SET(w, data_info, at, size, size);
-        if (is_applied_data(w->plan, segment, &address)) {
-            LINK(w, data_info, at, bytes, blob_append(&w->blob, bytes, size));
+        bool applied = is_applied_data(w->plan, segment, &address);
+        if (applied) {
             SET(w, data_info, at, memory, segment->memory);
             SET(w, data_info, at, address, address);
+        }
+        /* A segment needs a symbol only if code or a later version refers to it. */
+        if (w->plan->options->version > 0) {
+            REFER(w, data_info, at, bytes, module_constant(w->blob.unit, "data", i));
+        } else if (applied && !w->plan->target->better) {
+            LINK(w, data_info, at, bytes, blob_append(&w->blob, bytes, size));
         } else {
             blob own = {.unit = w->blob.unit};
             blob_append(&own, bytes, size);
@@ -317,6 +323,9 @@ static void describe_module(writer *w) {
     SET(w, descriptor, 0, dropped_state, p->dropped_state);
     SET(w, descriptor, 0, reset_state, p->reset_state);
     LINK(w, descriptor, 0, name, add_name(w, (wasm_name){name, (uint32_t)strlen(name)}));
+    if (p->target->better)
+        REFER(w, descriptor, 0, better,
+              module_constant(w->blob.unit, "descriptor", p->options->version + 1));
     if (p->flags & INGOT_USES_GUARD_PAGES) {
         REFER(w, descriptor, 0, code_start, guest_code_bound(w->blob.unit, false));
         REFER(w, descriptor, 0, code_end, guest_code_bound(w->blob.unit, true));
@@ -377,5 +386,8 @@ void define_descriptor(unit *u) {
     for (uint32_t i = 0; i < p->module->table_count; i++)
         if (p->tables[i].constant)
             define_constant_table(u, i);
-    publish(u, blob_define(&w.blob, "descriptor", 0, sizeof(uint64_t)));
+    LLVMValueRef descriptor =
+        blob_define(&w.blob, "descriptor", p->options->version, sizeof(uint64_t));
+    if (p->options->version == 0)
+        publish(u, descriptor);
 }

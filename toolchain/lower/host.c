@@ -147,11 +147,13 @@ static LLVMValueRef enter(emitter *e, uint32_t export_index, LLVMValueRef values
     unit *u = e->unit;
     uint32_t index = e->module->exports[export_index].index;
     const wasm_function *function = &e->module->functions[index];
-    bool plain = !function->import && !(e->plan->functions[index].effects & CALL_BOUNCES) &&
+    /* With several versions, only the instance knows whose code to run. */
+    bool plain = !e->target->better && !function->import &&
+                 !(e->plan->functions[index].effects & CALL_BOUNCES) &&
                  !has_references(&e->module->types[function->type]);
     LLVMValueRef arguments[] = {
         LLVMGetParam(e->function, 0),
-        plain ? type_address(u, function->type) : module_constant(u, "descriptor", 0),
+        plain ? type_address(u, function->type) : descriptor_address(u),
         plain ? guest_function(u, index) : constant_i32(e, export_index),
         values,
     };

@@ -14,7 +14,7 @@ typedef struct initializer {
 static LLVMValueRef add_part(unit *u, uint32_t number) {
     LLVMTypeRef parameters[] = {u->pointer, u->pointer, u->pointer};
     text name = {0};
-    text_printf(&name, "%s..initialize%u", u->plan->options->name, number);
+    text_printf(&name, "%s..initialize%u", u->plan->prefix, number);
     LLVMValueRef function =
         add_function(u, name.items, LLVMFunctionType(u->none, parameters, number ? 1 : 3, false));
     text_free(&name);
@@ -48,7 +48,7 @@ static void create_memories(initializer *init, const plan *p, uint64_t infos) {
     for (uint32_t i = p->module->imported[INGOT_KIND_MEMORY]; i < p->module->memory_count; i++) {
         emitter *e = step(init);
         LLVMValueRef info =
-            constant_offset(e->unit, module_constant(e->unit, "descriptor", 0),
+            constant_offset(e->unit, descriptor_address(e->unit),
                             infos + (uint64_t)i * p->layout.memory_info.record_size);
         if (p->module->memories[i].shared)
             BUILTIN(e, shared_memory_new, info);
@@ -63,7 +63,7 @@ static void create_tables(initializer *init, const plan *p, uint64_t infos) {
         if (p->tables[i].constant)
             continue;
         emitter *e = step(init);
-        LLVMValueRef info = constant_offset(e->unit, module_constant(e->unit, "descriptor", 0),
+        LLVMValueRef info = constant_offset(e->unit, descriptor_address(e->unit),
                                             infos + (uint64_t)i * p->layout.table_info.record_size);
         BUILTIN(e, table_new, info,
                 wasm_range_size(table->initializer) ? evaluate(e, table->initializer)

@@ -249,8 +249,11 @@ LLVMValueRef guest_function(unit *u, uint32_t index) {
 }
 
 static text symbol_of(const unit *u, const char *kind, uint32_t index) {
+    /* All versions of a module share the first one's data, and number their descriptors. */
+    bool shared = strcmp(kind, "data") == 0 || strcmp(kind, "descriptor") == 0;
     text name = {0};
-    text_printf(&name, "%s..%s%" PRIu32, u->plan->options->name, kind, index);
+    text_printf(&name, "%s..%s%" PRIu32, shared ? u->plan->options->name : u->plan->prefix, kind,
+                index);
     return name;
 }
 
@@ -308,6 +311,10 @@ LLVMValueRef module_constant(unit *u, const char *kind, uint32_t index) {
     return global;
 }
 
+LLVMValueRef descriptor_address(unit *u) {
+    return module_constant(u, "descriptor", u->plan->options->version);
+}
+
 LLVMValueRef constant_offset(const unit *u, LLVMValueRef address, uint64_t offset) {
     LLVMValueRef distance = LLVMConstInt(u->word, offset, false);
     return LLVMConstGEP2(u->i8, address, &distance, 1);
@@ -316,7 +323,7 @@ LLVMValueRef constant_offset(const unit *u, LLVMValueRef address, uint64_t offse
 /* The types directly follow the descriptor. */
 LLVMValueRef type_address(unit *u, uint32_t type_index) {
     const plan *p = u->plan;
-    return constant_offset(u, module_constant(u, "descriptor", 0),
+    return constant_offset(u, descriptor_address(u),
                            p->layout.descriptor.record_size +
                                (uint64_t)p->types[type_index].position *
                                    p->layout.type_info.record_size);

@@ -99,6 +99,7 @@ void resume_deferred(unit *u);
 
 /* The address of NAME..kindINDEX, which the unit with the descriptor defines. */
 LLVMValueRef module_constant(unit *u, const char *kind, uint32_t index);
+LLVMValueRef descriptor_address(unit *u);
 LLVMValueRef constant_offset(const unit *u, LLVMValueRef address, uint64_t offset);
 
 /* The descriptor's record for a type. */

@@ -57,6 +57,32 @@ static bool assemble(const wasm_module *module, output_kind kind, const compile_
     return merged;
 }
 
+/* Appends the units of each later version to those of the first. */
+static bool compile_versions(const wasm_module *module, const compile_options *first,
+                             compiled_module *all, diagnostic *error) {
+    if (first->target->better && first->one_unit)
+        return fail(error, "only an image, or an ELF object, archive or program, can hold versions "
+                           "for several CPUs; name one CPU");
+    bool compiled = codegen_compile(module, first, all, error);
+    compile_options options = *first;
+    for (const target *next = first->target->better; compiled && next; next = next->better) {
+        target adapted = *next;
+        compiled_module more = {0};
+        options.target = &adapted;
+        options.version++;
+        compiled = (!options.image || target_for_image(next, &adapted, error)) &&
+                   codegen_compile(module, &options, &more, error);
+        VECTOR_EACH (unit, more.units)
+            VECTOR_PUSH(all->units, *unit);
+        VECTOR_FREE(more.units);
+        if (more.instance_size > all->instance_size)
+            all->instance_size = more.instance_size;
+    }
+    if (!compiled)
+        compiled_module_free(all);
+    return compiled;
+}
+
 bool output_build(const wasm_module *module, output_kind kind, const compile_options *options,
                   output *result, diagnostic *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -76,7 +102,7 @@ bool output_build(const wasm_module *module, output_kind kind, const compile_opt
     adapted.one_unit = adapted.form != FORM_OBJECT || adapted.target->format != FORMAT_ELF;
 
     compiled_module compiled = {0};
-    if (!codegen_compile(module, &adapted, &compiled, error))
+    if (!compile_versions(module, &adapted, &compiled, error))
         return false;
     result->instance_size = compiled.instance_size;
     trace_begin(TRACE_LINK);

@@ -343,8 +343,8 @@ static bool resolve(resolver *r, target *result) {
     return true;
 }
 
-bool target_resolve(const target_request *request, arena *owner, target *result,
-                    diagnostic *error) {
+static bool resolve_one(const target_request *request, arena *owner, target *result,
+                        diagnostic *error) {
     resolver r = {.request = request,
                   .triple = request->triple ? request->triple : INGOT_HOST_TRIPLE,
                   .owner = owner,
@@ -353,6 +353,37 @@ bool target_resolve(const target_request *request, arena *owner, target *result,
     VECTOR_FREE(r.enabled);
     text_free(&r.features);
     return resolved;
+}
+
+static bool check_next_version(const target *version, const target *next, diagnostic *error) {
+    if (!version->hosted || version->format == FORMAT_MACHO || version->arch == ARCH_RISCV64)
+        return fail(error, "a program cannot rely on %s to tell what its CPU has; name one CPU",
+                    version->name);
+    if (next->cpu_features == version->cpu_features ||
+        (version->cpu_features & ~next->cpu_features))
+        return fail(
+            error,
+            "each CPU in the list must add features to the one before, and %s does not to %s",
+            next->cpu, version->cpu);
+    return true;
+}
+
+bool target_resolve(const target_request *request, arena *owner, target *result,
+                    diagnostic *error) {
+    target_request one = *request;
+    char *cpus = request->cpu ? copy_string(owner, request->cpu, strlen(request->cpu)) : NULL;
+    one.cpu = strsep(&cpus, ",");
+    if (!resolve_one(&one, owner, result, error))
+        return false;
+    for (target *last = result; cpus;) {
+        target *next = ARENA_NEW(owner, target, 1);
+        one.cpu = strsep(&cpus, ",");
+        if (!resolve_one(&one, owner, next, error) || !check_next_version(last, next, error))
+            return false;
+        last->better = next;
+        last = next;
+    }
+    return true;
 }
 
 bool target_for_image(const target *source, target *result, diagnostic *error) {

@@ -51,14 +51,18 @@ typedef struct target {
     bool vectors_flush_to_zero; /* float lanes must be computed one at a time */
     bool branch_protection;     /* BTI or IBT landing pads */
     bool return_protection;     /* signed return addresses, or a shadow stack */
+    /* The next of several versions in one output, which needs more of the CPU; or NULL. */
+    const struct target *better;
 } target;
 
 typedef enum target_switch { SWITCH_DEFAULT, SWITCH_ON, SWITCH_OFF } target_switch;
 
 /* A target in the user's words. All zero is the baseline of this machine. */
 typedef struct target_request {
-    const char *triple;   /* as clang, GCC, Rust or wamrc spells it */
-    const char *cpu;      /* a name, "native", or for RISC-V an ISA such as "rv32imac" */
+    const char *triple; /* as clang, GCC, Rust or wamrc spells it */
+    /* A name, "native", or for RISC-V an ISA such as "rv32imac"; or several, with commas between.
+     */
+    const char *cpu;
     const char *features; /* "+a,-b" */
     const char *abi;
     /* "none", "standard", or any of "bti" and "pac-ret" joined by '+'; on x86 also "full", "branch"

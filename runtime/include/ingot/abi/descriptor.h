@@ -44,6 +44,7 @@ enum { INGOT_FLOAT_ABI_SOFT, INGOT_FLOAT_ABI_SINGLE, INGOT_FLOAT_ABI_HARD };
     F(REL, ingot_invoke,                                                                           \
       initialize) /* the rest of instantiation; without _initialize if given `values` */           \
     F(U32, uint32_t, counters_state) /* the 64-bit counters of all of `counted`, or 0 */           \
+    F(REL, ingot_descriptor, better) /* the same module, for a CPU with more features */           \
     F(REL, char, name)                                                                             \
     F(REL, char, code_start) /* with guard pages, a range that holds only guest code */            \
     F(REL, char, code_end)                                                                         \
