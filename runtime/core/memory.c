@@ -10,6 +10,25 @@ size_t ingot_initial_size(ingot_instance *instance, const ingot_memory_info *inf
     return (size_t)info->minimum << info->page_size_log2;
 }
 
+static bool reserve(ingot_memory *memory, size_t capacity) {
+    uint8_t *base = ingot_resize(&ingot_private_of(memory->owner)->storage, memory->base,
+                                 memory->capacity, capacity, true);
+    if (base) {
+        memory->base = base;
+        memory->capacity = capacity;
+    }
+    return base != NULL;
+}
+
+/* Spare room keeps growth by small steps linear where a block cannot grow in place. It is taken
+ * only from a hosted platform, where it costs nothing until touched. */
+static bool reserve_with_spare(ingot_memory *memory, size_t size) {
+    const ingot_storage *storage = &ingot_private_of(memory->owner)->storage;
+    size_t spare = memory->size / 2;
+    return INGOT_HOSTED && !storage->high && !storage->allocator.resize &&
+           size <= SIZE_MAX - spare && reserve(memory, size + spare);
+}
+
 static bool resize(ingot_memory *memory, size_t size) {
     ingot_private *owner = ingot_private_of(memory->owner);
     if (ingot_is_guarded(memory->info)) {
@@ -17,12 +36,9 @@ static bool resize(ingot_memory *memory, size_t size) {
         if (!ingot_reservation_grow(memory->base, size))
             return false;
 #endif
-    } else if (size > memory->capacity) {
-        uint8_t *base = ingot_resize(&owner->storage, memory->base, memory->capacity, size, true);
-        if (!base)
-            return false;
-        memory->base = base;
-        memory->capacity = size;
+    } else if (size > memory->capacity && !reserve_with_spare(memory, size) &&
+               !reserve(memory, size)) {
+        return false;
     }
     owner->memory_budget -= size - memory->size;
     memory->size = size;
