@@ -3,11 +3,12 @@
 
 #include <ingot/ingot.h>
 
-ingot_status add_in_a_new_instance(int32_t *sum) {
+int main(void) {
+    int32_t sum;
     ingot_instance *instance;
     ingot_status status = ingot_instance_new(&basics_module, NULL, &instance, NULL);
     if (status == INGOT_OK)
-        status = basics_add(instance, 2, 3, sum);
+        status = basics_add(instance, 2, 3, &sum);
     ingot_instance_free(instance);
     return status;
 }
