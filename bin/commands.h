@@ -8,6 +8,7 @@
     X(run, "run a module or an image")                                            \
     X(package, "make release archives of a module, for several targets")          \
     X(inspect, "describe a module, an object or an image")                        \
+    X(coverage, "report which lines of a module's source ran")                    \
     X(targets, "list the targets, or the CPUs and features of one")
 
 #define DECLARE_COMMAND(name, summary) int name##_command(int argc, char **argv);

@@ -31,6 +31,15 @@ bool input_validate(input *file, diagnostic *error) {
            fail_within(error, "%s", file->path);
 }
 
+bool input_add_profile(profile *merged, const char *path, diagnostic *error) {
+    text bytes = {0};
+    bool added = file_read(path, WASM_MAX_MODULE_SIZE, &bytes, error) &&
+                 (profile_add(merged, text_string(&bytes), bytes.count, error) ||
+                  fail_within(error, "%s", path));
+    text_free(&bytes);
+    return added;
+}
+
 void input_free(input *file) {
     wasm_module_free(&file->module);
     text_free(&file->bytes);

@@ -1,8 +1,7 @@
 #include "settings.h"
 
+#include "input.h"
 #include "jobs.h"
-#include "support/files.h"
-#include "wasm/limit.h"
 #include "wasm/module.h"
 
 #include <string.h>
@@ -65,6 +64,7 @@ const cli_option settings_module_options[] = {
     {KEY_FUEL, "fuel", NULL, "count the guest's work, so that it can be limited"},
     {KEY_PROFILE_GENERATE, "profile-generate", NULL,
      "count what runs, so that a profile can be written"},
+    {KEY_PROFILE_GENERATE, "coverage", NULL, "the same, for `ingot coverage`"},
     {KEY_MAX_MEMORY, "max-memory", "SIZE", "the most that each memory may grow to, such as 256K"},
     {0}};
 
@@ -79,13 +79,8 @@ static const char *joined_features(settings *chosen, const char *more) {
 }
 
 static void add_profile(settings *chosen, const char *path) {
-    text bytes = {0};
     diagnostic error = {0};
-    bool added = file_read(path, WASM_MAX_MODULE_SIZE, &bytes, &error) &&
-                 (profile_add(&chosen->profile, text_string(&bytes), bytes.count, &error) ||
-                  fail_within(&error, "%s", path));
-    text_free(&bytes);
-    if (!added)
+    if (!input_add_profile(&chosen->profile, path, &error))
         exit(report(&error));
     chosen->options.profile = &chosen->profile;
 }

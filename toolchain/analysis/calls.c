@@ -102,7 +102,7 @@ static void connect(const plan *p, call_graph *graph) {
     graph->node_count = graph->outside + 1;
     VECTOR_EACH (site, graph->sites) {
         wasm_instruction call = instruction_at(site);
-        bool tail = is_tail_call(site->opcode);
+        bool tail = wasm_is_tail_call(site->opcode);
         VECTOR_PUSH(
             graph->edges,
             (edge){site->caller, site->index + (is_direct_call(site->opcode) ? 0 : types), tail});
@@ -203,7 +203,7 @@ static void seed_effects(plan *p, call_graph *graph) {
     graph->effects[graph->outside] = (uint8_t)outside_effects(p);
     VECTOR_EACH (site, graph->sites) {
         wasm_instruction call = instruction_at(site);
-        if (!is_tail_call(site->opcode) ||
+        if (!wasm_is_tail_call(site->opcode) ||
             (plan_tail_call(p, site->caller, &call) != TAIL_BOUNCE && !can_leave_module(p, &call)))
             continue;
         uint32_t type =

@@ -168,11 +168,6 @@ bool plan_constant(const wasm_module *module, wasm_range expression, uint64_t *v
 /* The bytes that a value or field of this type takes. */
 uint32_t plan_size_of(const plan *p, ingot_type type);
 
-static inline bool is_tail_call(wasm_opcode opcode) {
-    return opcode == OP_RETURN_CALL || opcode == OP_RETURN_CALL_INDIRECT ||
-           opcode == OP_RETURN_CALL_REF;
-}
-
 static inline bool is_direct_call(wasm_opcode opcode) {
     return opcode == OP_CALL || opcode == OP_RETURN_CALL;
 }

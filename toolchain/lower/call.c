@@ -267,7 +267,7 @@ static LLVMValueRef record_for_code(emitter *e, LLVMValueRef code, uint32_t type
 
 void lower_call(emitter *e, const wasm_instruction *instruction) {
     wasm_opcode opcode = instruction->opcode;
-    bool direct = is_direct_call(opcode), tail = is_tail_call(opcode);
+    bool direct = is_direct_call(opcode), tail = wasm_is_tail_call(opcode);
     bool through_table = opcode == OP_CALL_INDIRECT || opcode == OP_RETURN_CALL_INDIRECT;
 
     uint32_t type = direct ? e->module->functions[instruction->index].type : instruction->index;

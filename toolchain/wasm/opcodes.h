@@ -95,6 +95,11 @@ static inline bool wasm_closes_block(wasm_opcode opcode) {
     return opcode == OP_END || opcode == OP_DELEGATE;
 }
 
+static inline bool wasm_is_tail_call(wasm_opcode opcode) {
+    return opcode == OP_RETURN_CALL || opcode == OP_RETURN_CALL_INDIRECT ||
+           opcode == OP_RETURN_CALL_REF;
+}
+
 static inline unsigned wasm_lane_count(wasm_shape shape) {
     switch (shape) {
     case WASM_SHAPE_I8X16: return 16;

@@ -1,0 +1,12 @@
+/* Coverage reports, from a profile and the guest's line tables. */
+#ifndef OUTPUT_COVERAGE_H
+#define OUTPUT_COVERAGE_H
+
+#include "analysis/profile.h"
+
+/* Appends an LCOV tracefile. Fails if the module has no DWARF, or is not the one that was counted.
+ */
+MUST_USE bool coverage_report(const wasm_module *module, const profile *counts, text *report,
+                              diagnostic *error);
+
+#endif
