@@ -1,0 +1,71 @@
+;; Where the compiler reasons about addresses and branches, at the edges of what it may assume.
+
+(module
+  (memory 1)
+  (data (i32.const 0) "\01\02\03\04\05\06\07\08")
+  (data (i32.const 65532) "\f1\f2\f3\f4")
+
+  ;; An addition wraps, where an offset would not.
+  (func (export "wraps") (param $p i32) (result i32)
+    (i32.add (i32.load8_u (i32.add (local.get $p) (i32.const 8)))
+             (i32.load8_u (i32.add (local.get $p) (i32.const 10)))))
+  (func (export "descends") (param $p i32) (result i32)
+    (i32.add (i32.load8_u (local.get $p))
+             (i32.load8_u (i32.add (local.get $p) (i32.const -2)))))
+  ;; The first access says nothing about a path that skipped it.
+  (func (export "skips") (param $p i32) (param $first i32) (result i32)
+    (if (local.get $first) (then (drop (i32.load8_u (local.get $p)))))
+    (i32.load8_u (i32.add (local.get $p) (i32.const 8))))
+  ;; Only the second store traps, so the first is seen.
+  (func (export "stores") (param $p i32)
+    (i32.store8 (local.get $p) (i32.const 0x77))
+    (i32.store8 (i32.add (local.get $p) (i32.const 4)) (i32.const 0x88)))
+  ;; A later access must not trap ahead of a division.
+  (func (export "divides") (param $p i32) (param $by i32) (result i32)
+    (i32.add (i32.div_u (i32.load8_u (local.get $p)) (local.get $by))
+             (i32.load8_u offset=4 (local.get $p))))
+  ;; The first is small enough to need no check, and the second is one byte too large.
+  (func (export "fits") (param $i i32) (result i32)
+    (i32.load offset=64512 (i32.shl (i32.and (local.get $i) (i32.const 255)) (i32.const 2))))
+  (func (export "overshoots") (param $i i32) (result i32)
+    (i32.load offset=64513 (i32.shl (i32.and (local.get $i) (i32.const 255)) (i32.const 2))))
+  (func (export "byte") (param i32) (result i32) (i32.load8_u (local.get 0))))
+
+(assert_return (invoke "wraps" (i32.const -8)) (i32.const 4))
+(assert_trap (invoke "wraps" (i32.const 65526)) "out of bounds memory access")
+(assert_return (invoke "descends" (i32.const 2)) (i32.const 4))
+(assert_trap (invoke "descends" (i32.const 1)) "out of bounds memory access")
+(assert_return (invoke "skips" (i32.const -7) (i32.const 0)) (i32.const 2))
+(assert_trap (invoke "skips" (i32.const -7) (i32.const 1)) "out of bounds memory access")
+(assert_trap (invoke "divides" (i32.const 65535) (i32.const 0)) "integer divide by zero")
+(assert_trap (invoke "divides" (i32.const 65535) (i32.const 1)) "out of bounds memory access")
+(assert_return (invoke "fits" (i32.const -1)) (i32.const 0xf4f3f2f1))
+(assert_trap (invoke "overshoots" (i32.const -1)) "out of bounds memory access")
+(assert_trap (invoke "stores" (i32.const 65533)) "out of bounds memory access")
+(assert_return (invoke "byte" (i32.const 65533)) (i32.const 0x77))
+
+;; Gotos as Go spells them: forwards, backwards, and with a number beyond the table.
+(module
+  (func (export "gotos") (param $pc i32) (param $laps i32) (result i32) (local $trace i32)
+    (block $done
+      (loop $dispatch
+        (block $3 (block $2 (block $1 (block $0
+          (br_table $0 $1 $2 $3 $done (local.get $pc)))
+          (local.set $trace (i32.add (local.get $trace) (i32.const 1)))
+          (local.set $pc (i32.const 2))
+          (br $dispatch))
+          (local.set $trace (i32.add (local.get $trace) (i32.const 10)))
+          (local.set $pc (i32.const 3))
+          (br_if $dispatch (i32.eqz (local.get $laps))))
+          (local.set $trace (i32.add (local.get $trace) (i32.const 100)))
+          (local.set $laps (i32.sub (local.get $laps) (i32.const 1)))
+          (local.set $pc (i32.const 1))
+          (br $dispatch))
+        (local.set $trace (i32.add (local.get $trace) (i32.const 1000)))
+        (local.set $pc (i32.const 9))
+        (br $dispatch)))
+    (i32.add (local.get $trace) (i32.mul (local.get $pc) (i32.const 10000)))))
+
+(assert_return (invoke "gotos" (i32.const 0) (i32.const 2)) (i32.const 91221))
+(assert_return (invoke "gotos" (i32.const 1) (i32.const 0)) (i32.const 91010))
+(assert_return (invoke "gotos" (i32.const 4) (i32.const 0)) (i32.const 40000))
