@@ -11,13 +11,12 @@ foreach(name IN ITEMS average peak)
 endforeach()
 
 # The firmware takes only the header, which is the same for every filter but for its sizes.
-set(slots 0x20000 0x30000)
 add_executable(loader main.c)
-target_compile_definitions(loader PRIVATE "SLOTS=$<JOIN:${slots},$<COMMA>>")
 target_link_libraries(loader PRIVATE average)
 
 # Runs the one firmware with the images that follow written to its slots.
 function(add_flash_test name expected)
+  set(slots 0x20000 0x30000)
   foreach(image address IN ZIP_LISTS ARGN slots)
     if(image)
       list(APPEND flash -device "loader,file=${${image}_IMAGE},addr=${address},force-raw=on")

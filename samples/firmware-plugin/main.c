@@ -38,7 +38,7 @@ static ingot_status run_slot(const void *slot) {
 }
 
 int main(void) {
-    static const uintptr_t slots[] = {SLOTS};
+    static const uintptr_t slots[] = {0x20000, 0x30000};
     for (unsigned i = 0; i < sizeof slots / sizeof slots[0]; i++) {
         printf("slot %u:", i);
         ingot_status status = run_slot((const void *)slots[i]);

@@ -21,9 +21,9 @@ typedef struct task {
     _Alignas(8) char stack[STACK_SIZE];
 } task;
 
-void crc_env_count_bytes(ingot_instance *instance, int32_t size) {
+void crc_env_count_bytes(ingot_instance *instance, int32_t arg0) {
     task *self = ingot_user_data(instance);
-    self->bytes += (uint32_t)size;
+    self->bytes += (uint32_t)arg0;
 }
 
 static const char *work(const task *self, ingot_instance *crc) {

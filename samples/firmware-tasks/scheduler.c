@@ -72,7 +72,7 @@ __attribute__((naked)) void arm_systick_isr(void) {
 }
 
 void tasks_run(void) {
-    SYSTICK_RELOAD = CYCLES_PER_TICK;
+    SYSTICK_RELOAD = CYCLES_PER_TICK; /* NOLINT(clang-analyzer-core.FixedAddressDereference) */
     SYSTICK_CONTROL = SYSTICK_ON;
     for (unsigned i = 1; i < task_count; i++)
         while (!tasks[i].finished) {

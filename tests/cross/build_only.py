@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""build_only.py INGOT LLVM_BIN MODULES: checks objects for the targets that nothing here can run."""
+"""build_only.py INGOT LLVM_BIN MODULES: checks objects for the targets that are not run."""
 
 import re
 import subprocess
@@ -29,7 +29,9 @@ ALLOWED = re.compile(
 
 
 def output(*command: object) -> str:
-    return subprocess.run(list(map(str, command)), check=True, text=True, stdout=subprocess.PIPE).stdout
+    return subprocess.run(
+        list(map(str, command)), check=True, text=True, stdout=subprocess.PIPE
+    ).stdout
 
 
 def symbols(path: Path, prefix: str, option: str) -> set[str]:

@@ -1,7 +1,9 @@
 /* A WASI program with some weight: it draws a picture, and packs and unpacks it as PNG and JPEG.
  * Built natively, it prints the text that every target must print. */
+#ifndef __clang_analyzer__ /* stb's code is not ours to check */
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
+#endif
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_PNG
 #define STBI_NO_SIMD
@@ -14,6 +16,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { SIDE = 48, CHANNELS = 3, SIZE = SIDE * SIDE * CHANNELS, QUALITY = 85, EXIT_CODE = 7 };
 

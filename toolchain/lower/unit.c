@@ -197,6 +197,9 @@ LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype) {
         add_text_attribute(u, function, "frame-pointer", "non-leaf");
     if (options->optimization == OPTIMIZE_SIZE)
         add_attribute(u, function, "optsize");
+    /* Flash is worth a few more cycles. */
+    if (options->optimization == OPTIMIZE_SIZE && !machine->hosted)
+        add_attribute(u, function, "minsize");
     if (machine->branch_protection)
         add_text_attribute(u, function, "branch-target-enforcement", "");
     if (machine->return_protection)

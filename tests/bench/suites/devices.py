@@ -112,7 +112,7 @@ class Builder:
         target = ["--target=wasm32-wasi", "--no-wasm-opt", "-idirafter/usr/include"]
         run_step([CLANG, *target, self.level, *linking, source, "-o", wasm])
         if form.startswith("wasm2c"):
-            return output, self._through_wasm2c(wasm, output, trimmed=form != "wasm2c")
+            return output, self._through_wasm2c(wasm, output, trimmed=form == "wasm2c")
         options = [self.level, "--target", self.device.triple, "--header", self.folder / "guest.h"]
         run_step([self.ingot, "compile", wasm, *options, "-o", output])
         guest: str | Path = f"-DSLOT={SLOT}" if form == "image" else output
@@ -130,8 +130,8 @@ class Builder:
         flags += ["-fno-optimize-sibling-calls", "-frounding-math"]
         if trimmed:
             flags += ["-DTRIMMED"]
-        elif self.device is CORTEX_M4F:  # for the console and the exit that abort() needs
-            flags += ["--oslib=semihost"]
+        else:  # its assertions need a console
+            flags += ["-UNDEBUG", "--oslib=semihost"]
         run_step(["wasm2c", "--module-name=guest", wasm, "-o", self.folder / "guest.c"])
         self.cc(*flags, "-c", self.folder / "guest.c", "-o", output)
         return [*flags, SOURCES / "host_wasm2c.c", output, *runtime.glob("*.c")]
@@ -185,7 +185,7 @@ def runtime_bytes(link_map: Path) -> int:
 def compare_firmware(builder: Builder, forms: Sequence[str]) -> bool:
     """Prints the sizes of firmware around the CRC guest; returns whether each form ran right."""
     rows, digests = [], set()
-    for form in [*forms, *(["wasm2c, trimmed"] if "wasm2c" in forms else []), "image"]:
+    for form in [*forms, *(["wasm2c, as it ships"] if "wasm2c" in forms else []), "image"]:
         output, parts = builder.guest("crc", form)
         flash = ["-device", f"loader,file={output},addr={SLOT},force-raw=on"]
         program = builder.link(parts, *builder.device.link_to_run)

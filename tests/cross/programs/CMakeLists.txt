@@ -1,9 +1,12 @@
-# Programs for one target, built as a user would build them. MODULES is the folder of the .wasm
-# files, and REFERENCE is guest.c built for the build machine.
+# Programs for this machine, or as a project of its own for another target,
+# built as a user would build them. MODULES is the folder of the .wasm files, and
+# REFERENCE is guest.c built for the build machine.
 cmake_minimum_required(VERSION 3.21)
 project(CrossPrograms LANGUAGES C)
-find_package(Ingot REQUIRED)
-enable_testing()
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(Ingot REQUIRED)
+  enable_testing()
+endif()
 add_link_options(LINKER:--fatal-warnings)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
@@ -25,7 +28,7 @@ function(add_program name source module)
 endfunction()
 
 function(add_guest_test name program)
-  add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/../same_output.sh" "${REFERENCE}"
+  add_test(NAME cross.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/../same_output.sh" "${REFERENCE}"
     ${CMAKE_CROSSCOMPILING_EMULATOR} "${program}")
 endfunction()
 
@@ -37,7 +40,7 @@ add_program(boundary_image boundary.c boundary_aot)
 add_program(links links.c every_opcode)
 target_link_libraries(links PRIVATE Ingot::libc_hooks)
 foreach(name IN ITEMS boundary_linked boundary_image links)
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME cross.${name} COMMAND ${name})
 endforeach()
 
 set(guest "${MODULES}/cross_guest.wasm")
@@ -53,11 +56,12 @@ add_program(run_image run_image.c guest_aot)
 add_guest_test(guest_image $<TARGET_FILE:run_image>)
 if(UNIX)
   add_program(far_apart far_apart.c guest_aot)
-  add_test(NAME far_apart COMMAND far_apart)
+  add_test(NAME cross.far_apart COMMAND far_apart)
 endif()
 
 set(program "${CMAKE_CURRENT_BINARY_DIR}/guest_exe${CMAKE_EXECUTABLE_SUFFIX}")
 add_custom_command(OUTPUT "${program}" DEPENDS "${guest}" Ingot::ingot VERBATIM
   COMMAND Ingot::ingot compile "${guest}" -O1 --target ${TRIPLE} --emit exe -o "${program}")
 add_custom_target(emit_exe ALL DEPENDS "${program}")
+add_dependencies(emit_exe guest_linked)
 add_guest_test(guest_exe "${program}")

@@ -81,7 +81,7 @@ static verdict instantiate(player *self, slot *target, reader in) {
 static verdict use_export(const player *self, slot *target, reader in) {
     if (target->health != PASSED)
         return target->health;
-    static outcome actual;
+    outcome actual = {0};
     string name = take_string(&in);
     take_arguments(&in, actual.values);
     uint32_t index = UINT32_MAX;

@@ -10,8 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
-
 /* Returns the status as a shell would report it. */
 static int run_player(const run *self, const text *bundle, const char *path, text *output) {
     text log = {0};
@@ -51,7 +49,7 @@ static bool relay(run *self, text *output) {
     char *rest = output->items;
     for (char *line; rest && (line = strtok_r(rest, "\r\n", &rest));) {
         unsigned long passed, failed, did_not_fit;
-        /* NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion) */
+        /* NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion,cert-err34-c) */
         if (sscanf(line, BUNDLE_TALLY, &passed, &failed, &did_not_fit) == 3) {
             self->tally->passed += passed;
             self->tally->failed += failed;
