@@ -53,8 +53,6 @@ __attribute__((used)) static frame *switch_task(frame *saved) {
     return tasks[current].saved;
 }
 
-/* picolibc's vector table refers to this name. */
-void arm_systick_isr(void);
 __attribute__((naked)) void arm_systick_isr(void) {
     /* clang-format off */
     __asm__("push {r4-r7, lr}\n"

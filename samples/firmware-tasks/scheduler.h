@@ -13,4 +13,7 @@ void tasks_run(void);
 /* How many switches there have been. */
 unsigned task_switches(void);
 
+/* The tick's handler, by the name that picolibc's vector table refers to. */
+void arm_systick_isr(void);
+
 #endif

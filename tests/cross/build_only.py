@@ -9,6 +9,7 @@ from pathlib import Path
 
 INGOT, LLVM, MODULES = map(Path, sys.argv[1:])
 HARD_FLOAT = r"ABI_VFP_args\s+Description: AAPCS VFP"
+SOFT_FLOAT = rf"(?s)\A(?!.*{HARD_FLOAT})"
 
 # The driver's options, the prefix of C symbols, and what llvm-readobj must say of the object.
 TARGETS = [
@@ -18,13 +19,17 @@ TARGETS = [
     ("aarch64-linux-android", "", ["Format: elf64-littleaarch64", r"\.note\.GNU-stack"]),
     ("thumbv7em-none-eabihf --cpu cortex-m7", "", ["Value: cortex-m7", "ARM v7E-M", HARD_FLOAT]),
     ("thumbv8m.main-none-eabihf", "", ["Value: cortex-m33", "v8-M Mainline", HARD_FLOAT]),
-    ("thumbv8m.main-none-eabi", "", ["v8-M Mainline", f"(?s)\\A(?!.*{HARD_FLOAT})"]),
+    ("thumbv8m.main-none-eabi", "", ["v8-M Mainline", SOFT_FLOAT]),
+    ("thumbv8m.base-none-eabi", "", ["v8-M Baseline", SOFT_FLOAT]),
+    ("thumbv7m-none-eabi", "", ["Value: cortex-m3", SOFT_FLOAT]),
+    ("thumbv7em-none-eabi", "", ["ARM v7E-M", SOFT_FLOAT]),
+    ("aarch64-linux-musl", "", ["Format: elf64-littleaarch64"]),
 ]
 
 # An object may need the runtime, its imports, and these from the C and compiler-support libraries.
 ALLOWED = re.compile(
     r"ingot_\w+|boundary_host_\w+|mem(cpy|move|set)|(ceil|floor|trunc|nearbyint|rint|sqrt|fma)f?"
-    r"|__aeabi_(?!unwind)\w+|_*chkstk\w*|_fltused|__(start|stop)_ingot_text"
+    r"|__aeabi_(?!unwind)\w+|__clzsi2|_*chkstk\w*|_fltused|__(start|stop)_ingot_text"
 )
 
 

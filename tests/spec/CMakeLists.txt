@@ -8,6 +8,21 @@ target_compile_definitions(spec PRIVATE _GNU_SOURCE SPEC_PLAYER="$<TARGET_FILE:s
 target_link_libraries(spec PRIVATE ingot_output PkgConfig::jansson)
 add_dependencies(spec spec-player spec_scripts)
 
+function(convert_to_script source script)
+  add_custom_command(OUTPUT "${script}" DEPENDS "${source}" convert.cmake VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${source}" "-DOUTPUT=${script}"
+      -P "${CMAKE_CURRENT_SOURCE_DIR}/convert.cmake")
+endfunction()
+
+# Not beside the other scripts, so that their folder can be run as a whole.
+set(must_fail "${PROJECT_BINARY_DIR}/tests/must_fail.json")
+convert_to_script("${CMAKE_CURRENT_SOURCE_DIR}/must_fail.wast" "${must_fail}")
+add_test(NAME runner.failures COMMAND spec "${must_fail}")
+add_test(NAME runner.crash COMMAND spec "${must_fail}" -- false)
+set_tests_properties(runner.failures PROPERTIES
+  PASS_REGULAR_EXPRESSION "must_fail.wast:9: expected.*commands: 1 passed, 14 failed")
+set_tests_properties(runner.crash PROPERTIES PASS_REGULAR_EXPRESSION "the player crashed")
+
 # The project's own scripts and programs, and those of INGOT_CASES.
 file(GLOB own CONFIGURE_DEPENDS scripts/*.wast cases/*.wat)
 set(given "")
@@ -17,9 +32,7 @@ endif()
 foreach(source IN LISTS own given)
   cmake_path(GET source STEM LAST_ONLY name)
   set(script "${CMAKE_CURRENT_BINARY_DIR}/${name}.json")
-  add_custom_command(OUTPUT "${script}" DEPENDS "${source}" convert.cmake VERBATIM
-    COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${source}" "-DOUTPUT=${script}"
-      -P "${CMAKE_CURRENT_SOURCE_DIR}/convert.cmake")
+  convert_to_script("${source}" "${script}")
   if(source IN_LIST own)
     list(APPEND own_scripts "${script}")
   else()
@@ -29,7 +42,7 @@ endforeach()
 set(programs ${own} ${given})
 list(FILTER programs INCLUDE REGEX "\\.wat$")
 ingot_assemble(spec_programs ${programs})
-add_custom_target(spec_scripts DEPENDS ${own_scripts} ${given_scripts})
+add_custom_target(spec_scripts DEPENDS ${own_scripts} ${given_scripts} "${must_fail}")
 add_dependencies(spec_scripts spec_programs)
 
 # The tests scripts.NAME, cases.NAME and spec.NAME, with the options and player that follow.
@@ -71,11 +84,15 @@ function(add_target name)
       -DBOARD_RAM_SIZE=${BOARD_RAM_SIZE} --no-warn-unused-cli)
   add_dependencies(player_${name} ingot_runtime_${name})
   if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
-    add_configuration(${name} -Os --target ${triple} --
-      ${CMAKE_CROSSCOMPILING_EMULATOR} "${player}" -append)
+    set(level -Os)
+    set(options --target ${triple} -- ${CMAKE_CROSSCOMPILING_EMULATOR} "${player}" -append)
   else()
-    add_configuration(${name} --target ${name} -- ${CMAKE_CROSSCOMPILING_EMULATOR} "${player}")
+    set(level -O2)
+    set(options --target ${name} -- ${CMAKE_CROSSCOMPILING_EMULATOR} "${player}")
   endif()
+  add_configuration(${name} ${level} ${options})
+  # Debug builds use other instruction selectors.
+  add_test(NAME scripts.${name}.O0 COMMAND spec ${own_scripts} --verify -O0 ${options})
 endfunction()
 
 foreach(name IN LISTS INGOT_CROSS_TARGETS)

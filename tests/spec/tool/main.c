@@ -200,7 +200,7 @@ int main(int count, char **words) {
     wanted.settings.compile.guard_pages =
         strcmp(wanted.bounds, "guard") == 0 && target_can_guard(&machine);
 
-    char temporary[] = "/tmp/ingot-spec-XXXXXX";
+    static char temporary[] = "/tmp/ingot-spec-XXXXXX";
     progress *results = mmap(NULL, wanted.scripts.gl_pathc * sizeof *results,
                              PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (results == MAP_FAILED || !mkdtemp(temporary)) {

@@ -1,0 +1,22 @@
+;; Tests the runner: after the first module, every command must be reported as a failure.
+(module
+  (global (export "global") i64 (i64.const 0x100000001))
+  (func (export "f32") (param f32) (result f32) (local.get 0))
+  (func (export "v128") (result v128) (v128.const i32x4 1 2 3 4))
+  (func (export "ref") (param externref) (result externref) (local.get 0))
+  (func (export "trap") (unreachable)))
+
+(assert_return (get "global") (i64.const 1))
+(assert_return (invoke "f32" (f32.const -0)) (f32.const 0))
+(assert_return (invoke "f32" (f32.const nan:0x400001)) (f32.const nan:canonical))
+(assert_return (invoke "f32" (f32.const nan:0x1)) (f32.const nan:arithmetic))
+(assert_return (invoke "v128") (v128.const i32x4 1 2 3 5))
+(assert_return (invoke "ref" (ref.extern 0)) (ref.null extern))
+(assert_return (invoke "ref" (ref.extern 1)) (ref.extern 2))
+(assert_return (invoke "trap"))
+(assert_trap (invoke "trap") "integer overflow")
+(assert_trap (invoke "v128") "unreachable")
+(assert_exception (invoke "trap"))
+(assert_invalid (module) "type mismatch")
+(assert_unlinkable (module) "unknown import")
+(assert_trap (module) "unreachable")
