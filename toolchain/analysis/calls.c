@@ -9,6 +9,8 @@
 enum { UNCHECKED_FRAMES = 2 };
 /* A chain of tail calls this short may nest instead. */
 enum { NESTED_TAIL_CALLS = 8 };
+/* An allocation that is not expanded, and the collector beneath it, take this many frames. */
+enum { HEAP_FRAMES = 3 };
 /* The frame size, in bytes, that needs no check before it is made. */
 enum { HOSTED_FRAME_SHARE = 4096, BARE_FRAME_SHARE = 192 };
 

@@ -14,8 +14,9 @@ typedef struct emitter {
     LLVMBuilderRef ir;
     LLVMValueRef function;
     LLVMValueRef context;
-    uint32_t index;      /* of the guest function, or WASM_NO_INDEX in generated code */
-    uint32_t copy_depth; /* recursion.c: 0 in the function itself */
+    uint32_t index;           /* of the guest function, or WASM_NO_INDEX in generated code */
+    uint32_t copy_depth;      /* recursion.c: 0 in the function itself */
+    uint32_t heap_operations; /* heap.c: how many so far have a slow path */
     bool reachable;
     bool initializing; /* instantiation is under way, so nothing is fixed yet */
 

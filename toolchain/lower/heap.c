@@ -6,6 +6,9 @@
 /* A longer run of elements is the runtime's to fill. */
 enum { INLINE_FILL = 32 };
 
+/* A function expands this many of the operations that branch, and calls the rest. */
+enum { INLINE_OPERATIONS = 128 };
+
 /* Values of LLVM's `memory` attribute. */
 enum { TOUCHES_NOTHING = 0, READS_ARGUMENTS = 1 };
 
@@ -32,6 +35,15 @@ static LLVMValueRef call_operation(emitter *e, const char *kind, uint32_t index,
 #define OPERATION(e, kind, index, result, ...)                                            \
     call_operation(e, #kind, index, define_##kind, result, (LLVMValueRef[]){__VA_ARGS__}, \
                    COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
+
+/* For an operation with a slow path. Expanding one costs code, and the back end's time. */
+static LLVMValueRef expand_if_worthwhile(emitter *e, LLVMValueRef call) {
+    optimization level = plan_optimization(e->plan, e->unit->partition);
+    if (e->initializing || level == OPTIMIZE_0 || level == OPTIMIZE_SIZE ||
+        e->heap_operations++ >= INLINE_OPERATIONS)
+        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noinline", 0));
+    return call;
+}
 
 static LLVMValueRef parameter(const emitter *e, unsigned position) {
     return LLVMGetParam(e->function, position);
@@ -105,7 +117,7 @@ static LLVMValueRef describe_allocation(emitter *e, uint32_t type_index, LLVMVal
                              attribute_named(e->unit, "nonnull", 0));
     LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
                              attribute_named(e->unit, "align", INGOT_OBJECT_ALIGNMENT));
-    return call;
+    return expand_if_worthwhile(e, call);
 }
 
 LLVMValueRef new_struct(emitter *e, uint32_t type_index, const LLVMValueRef *fields) {
@@ -206,7 +218,9 @@ static void define_write(emitter *e, uint32_t unused) {
 void store_member(emitter *e, LLVMValueRef object, LLVMValueRef offset, LLVMValueRef value,
                   ingot_type type) {
     if (is_traced(type) && ingot_type_code(type) != INGOT_I31 && !LLVMIsAConstant(value))
-        OPERATION(e, write, 0, e->unit->none, e->context, object, offset, value);
+        mark_never_collects(e,
+                            expand_if_worthwhile(e, OPERATION(e, write, 0, e->unit->none,
+                                                              e->context, object, offset, value)));
     else
         initialize_member(e, object, offset, value, type);
 }
@@ -242,7 +256,9 @@ static void define_fill(emitter *e, uint32_t type) {
 
 void fill_array(emitter *e, LLVMValueRef array, LLVMValueRef first, LLVMValueRef count,
                 LLVMValueRef value, ingot_type type) {
-    OPERATION(e, fill, storage_type(type), e->unit->none, e->context, array, first, count, value);
+    LLVMValueRef call = OPERATION(e, fill, storage_type(type), e->unit->none, e->context, array,
+                                  first, count, value);
+    mark_never_collects(e, expand_if_worthwhile(e, call));
 }
 
 /* Exceptions */

@@ -23,9 +23,7 @@ static code_form form_of(output_kind kind) {
 }
 
 static uint32_t image_flags(const wasm_module *module) {
-    const wasm_features beyond_core = WASM_FEATURE_BIT(GC) | WASM_FEATURE_BIT(EXCEPTIONS) |
-                                      WASM_FEATURE_BIT(LEGACY_EXCEPTIONS) |
-                                      WASM_FEATURE_BIT(THREADS);
+    const wasm_features beyond_core = WASM_HEAP_FEATURES | WASM_FEATURE_BIT(THREADS);
     return module->features & beyond_core ? INGOT_IMAGE_BEYOND_CORE : 0;
 }
 

@@ -37,6 +37,10 @@ typedef enum wasm_feature {
 typedef uint32_t wasm_features;
 #define WASM_FEATURE_BIT(id) ((wasm_features)1 << WASM_FEATURE_##id)
 
+/* Those that can allocate objects. */
+#define WASM_HEAP_FEATURES \
+    (WASM_FEATURE_BIT(GC) | WASM_FEATURE_BIT(EXCEPTIONS) | WASM_FEATURE_BIT(LEGACY_EXCEPTIONS))
+
 extern const char *const wasm_feature_names[WASM_FEATURE_COUNT];
 
 static inline bool wasm_features_have(wasm_features set, wasm_feature feature) {
