@@ -191,6 +191,8 @@ static void plan_stack(plan *p, const call_graph *graph) {
     /* One more frame for a thunk, or for a function that has yet to make its own check. */
     p->frame_share = p->target->hosted ? HOSTED_FRAME_SHARE : BARE_FRAME_SHARE;
     p->stack_reserve = (unchecked + 1) * (p->frame_share + 2 * widest_signature(p));
+    if (p->module->features & WASM_HEAP_FEATURES)
+        p->stack_reserve += HEAP_FRAMES * p->frame_share;
     free(tail_heights);
     free(heights);
 }

@@ -76,8 +76,9 @@ static bool expose_heap(unit *u, LLVMTargetMachineRef machine, diagnostic *error
     if (expanded && !run_passes(u, "always-inline", machine, error))
         return false;
     bool rooted = lower_roots(u);
+    /* Not instcombine, whose time grows with the square of the uses of a frame. */
     if (expanded && plan_optimization(u->plan, u->partition) != OPTIMIZE_0)
-        return run_passes(u, "function(mem2reg," TIDY ")", machine, error);
+        return run_passes(u, "function(mem2reg,early-cse,simplifycfg)", machine, error);
     return !rooted || run_passes(u, "function(mem2reg)", machine, error);
 }
 

@@ -8,6 +8,8 @@ enum { INLINE_FILL = 32 };
 
 /* A function expands this many of the operations that branch, and calls the rest. */
 enum { INLINE_OPERATIONS = 128 };
+/* One with more arguments is always expanded, since no stack check allows for them. */
+enum { MAX_PASSED = 9 };
 
 /* Values of LLVM's `memory` attribute. */
 enum { TOUCHES_NOTHING = 0, READS_ARGUMENTS = 1 };
@@ -38,6 +40,8 @@ static LLVMValueRef call_operation(emitter *e, const char *kind, uint32_t index,
 
 /* For an operation with a slow path. Expanding one costs code, and the back end's time. */
 static LLVMValueRef expand_if_worthwhile(emitter *e, LLVMValueRef call) {
+    if (LLVMGetNumArgOperands(call) > MAX_PASSED)
+        return call;
     optimization level = plan_optimization(e->plan, e->unit->partition);
     if (e->initializing || level == OPTIMIZE_0 || level == OPTIMIZE_SIZE ||
         e->heap_operations++ >= INLINE_OPERATIONS)
