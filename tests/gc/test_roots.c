@@ -128,6 +128,23 @@ TEST(a_trap_drops_its_frames) {
     ingot_instance_free(instance);
 }
 
+static ingot_ref visit_and_measure(ingot_instance *caller, ingot_ref box) {
+    *(size_t *)ingot_user_data(caller) = live_bytes(caller);
+    return box;
+}
+
+TEST(a_call_that_throws_has_no_result_to_trace) {
+    size_t without_call;
+    size_t with_call;
+    ingot_instance *instance = with_visitor(visit_and_measure);
+    ingot_set_user_data(instance, &without_call);
+    call(instance, "any_result", 0, 0);
+    ingot_set_user_data(instance, &with_call);
+    call(instance, "no_result", 0, 0);
+    assert_in_range(with_call, 1, without_call);
+    ingot_instance_free(instance);
+}
+
 static ingot_ref visit_and_keep(ingot_instance *caller, ingot_ref box) {
     ingot_set_user_data(caller, ingot_ref_retain(box));
     return box;
@@ -181,6 +198,7 @@ int main(void) {
         cmocka_unit_test(references_survive_another_instance),
         cmocka_unit_test(heaps_survive_a_join),
         cmocka_unit_test(a_trap_drops_its_frames),
+        cmocka_unit_test(a_call_that_throws_has_no_result_to_trace),
         cmocka_unit_test(a_handle_keeps_its_object_until_it_is_released),
         cmocka_unit_test(types_are_checked_by_structure),
     };

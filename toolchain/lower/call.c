@@ -76,6 +76,13 @@ static void finish_tail_call(emitter *e, uint32_t type_index) {
     LLVMValueRef values = state_address(e, e->plan->transfer_state);
     BUILTIN(e, finish_tail_call, values);
     push_values(e, values, signature.results, count);
+    /* After an exception the values are not results, and the collector must never be shown them. */
+    for (uint32_t i = 0; i < count && (e->plan->flags & INGOT_CATCHES); i++) {
+        LLVMValueRef *result = &e->operands.items[e->operands.count - count + i];
+        if (is_traced(signature.results[i]))
+            *result = LLVMBuildSelect(e->ir, LLVMBuildIsNull(e->ir, load_pending(e), ""), *result,
+                                      LLVMConstNull(e->unit->reference), "");
+    }
     LLVMBuildBr(e->ir, done);
     enter_block(e, done);
     LLVMValueRef *results = pop_many(e, (size_t)count * 2);

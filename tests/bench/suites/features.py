@@ -187,5 +187,6 @@ def run(options: argparse.Namespace, workspace: Workspace) -> bool:
         rows.append(
             [benchmark.title, f"{seconds * 1e9:,.0f} ns", *(cells.get(n, "-") for n in engines)]
         )
-    print_table("Features: Ingot's time for a round, and multiples of it", ["", OURS, *engines], rows)
+    title = "Features: Ingot's time for a round, and multiples of it"
+    print_table(title, ["", OURS, *engines], rows)
     return all_right
