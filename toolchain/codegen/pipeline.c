@@ -38,6 +38,8 @@ void pipeline_configure(const target *machine) {
         "-combiner-global-alias-analysis=false",
         /* It can turn a switch into a table of addresses, which an image cannot have. */
         "-aarch64-enable-atomic-cfg-tidy=false",
+        /* On RISC-V, its tail call to shared code overwrites t1 while that code still needs it. */
+        "-enable-machine-outliner=never",
         /* Bounds the register allocator's search in large functions. */
         "-grow-region-complexity-budget=2000",
     };
