@@ -23,17 +23,15 @@ _Static_assert(OP_I32_ATOMIC_RMW_CMPXCHG == OP_I32_ATOMIC_LOAD + ATOMIC_COMPARE_
 #define ORDERED LLVMAtomicOrderingSequentiallyConsistent
 
 /* What a kind computes: in a register, and in memory. */
-static const struct {
-    LLVMOpcode plain;
-    LLVMAtomicRMWBinOp atomic;
-} operations[] = {
-    [ATOMIC_ADD] = {LLVMAdd, LLVMAtomicRMWBinOpAdd},
-    [ATOMIC_SUB] = {LLVMSub, LLVMAtomicRMWBinOpSub},
-    [ATOMIC_AND] = {LLVMAnd, LLVMAtomicRMWBinOpAnd},
-    [ATOMIC_OR] = {LLVMOr, LLVMAtomicRMWBinOpOr},
-    [ATOMIC_XOR] = {LLVMXor, LLVMAtomicRMWBinOpXor},
-    [ATOMIC_EXCHANGE] = {.atomic = LLVMAtomicRMWBinOpXchg},
-};
+static const int plain_operations[] = {[ATOMIC_ADD] = LLVMAdd,
+                                       [ATOMIC_SUB] = LLVMSub,
+                                       [ATOMIC_AND] = LLVMAnd,
+                                       [ATOMIC_OR] = LLVMOr,
+                                       [ATOMIC_XOR] = LLVMXor};
+static const LLVMAtomicRMWBinOp atomic_operations[] = {
+    [ATOMIC_ADD] = LLVMAtomicRMWBinOpAdd, [ATOMIC_SUB] = LLVMAtomicRMWBinOpSub,
+    [ATOMIC_AND] = LLVMAtomicRMWBinOpAnd, [ATOMIC_OR] = LLVMAtomicRMWBinOpOr,
+    [ATOMIC_XOR] = LLVMAtomicRMWBinOpXor, [ATOMIC_EXCHANGE] = LLVMAtomicRMWBinOpXchg};
 
 /* Its values have the width of the access. */
 typedef struct atomic {
@@ -50,7 +48,8 @@ static LLVMValueRef next_value(emitter *e, const atomic *op, LLVMValueRef old) {
     case ATOMIC_COMPARE_EXCHANGE:
         return LLVMBuildSelect(e->ir, compare(e, LLVMIntEQ, old, op->expected), op->operand, old,
                                "");
-    default: return LLVMBuildBinOp(e->ir, operations[op->kind].plain, old, op->operand, "");
+    default:
+        return LLVMBuildBinOp(e->ir, (LLVMOpcode)plain_operations[op->kind], old, op->operand, "");
     }
 }
 
@@ -128,7 +127,7 @@ static LLVMValueRef update_shared(emitter *e, const atomic *op) {
         LLVMSetOrdering(finish(e, op, LLVMBuildStore(e->ir, operand, op->pointer)), ORDERED);
         return NULL;
     }
-    LLVMValueRef old = LLVMBuildAtomicRMW(e->ir, operations[op->kind].atomic, op->pointer, operand,
+    LLVMValueRef old = LLVMBuildAtomicRMW(e->ir, atomic_operations[op->kind], op->pointer, operand,
                                           ORDERED, false);
     return swap(e, op, finish(e, op, old));
 }
