@@ -21,8 +21,10 @@ WASM = (
     "--target=wasm32-wasi -Wno-deprecated -msimd128 -isystem/usr/include/stb -idirafter/usr/include"
 )
 CORTEX_M = "--target=thumbv7em-none-eabihf -isystem/usr/lib/picolibc/arm-none-eabi/include"
+GUESTS = r"^(samples|tests)/.*guest|^tests/bench/programs/.*/"
 OTHER_FLAGS = [
-    (r"guest|bench/programs/.*/", WASM),
+    (r"duktape", "-D_GNU_SOURCE"),  # its header needs setjmp.h, which wasi-libc lacks
+    (GUESTS, WASM),
     (r"\.cpp$", "-std=c++17 -isystem/usr/lib/llvm-22/include"),
     (r"windows", "--target=x86_64-w64-mingw32"),
     (r"freestanding|firmware|bare_metal|newlib", f"{CORTEX_M} -DINGOT_FREESTANDING"),
@@ -86,17 +88,18 @@ def project_flags(name: Path, build: Path, bare_metal: bool) -> list[str]:
 
 def tidy_command(path: Path, build: Path, compiled: set[Path]) -> list[str]:
     command = ["clang-tidy-22", "--quiet", *(f"--extra-arg={flag}" for flag in WARNINGS), str(path)]
+    name = path.relative_to(ROOT)
+    if re.search(GUESTS, str(name)):
+        # Its exports are declared nowhere, and the other two would report on the libraries in it.
+        off = ["misc-use-internal-linkage", "clang-analyzer-*", "bugprone-exception-escape"]
+        command.append("--checks=" + ",".join(f"-{check}" for check in off))
     if path in compiled:
         return [*command, "-p", str(build / "lint")]
-    name = path.relative_to(ROOT)
     flags = next(flags for pattern, flags in OTHER_FLAGS if re.search(pattern, str(name)))
     folders = [ROOT / parent for parent in name.parents[:-1]]
     folders += [build / "include", ROOT / "toolchain"]
     options = [*flags.split(), *(f"-I{folder}" for folder in folders)]
-    if flags == WASM:
-        # Its exports are declared nowhere, and the analyser would report on the libraries in it.
-        command.append("--checks=-misc-use-internal-linkage,-clang-analyzer-*")
-    else:
+    if flags != WASM:
         options += project_flags(name, build, bare_metal=CORTEX_M in flags)
     return [*command, "--", *options]
 
@@ -134,7 +137,7 @@ def passes(command: list[str]) -> bool:
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
-    files = [Path(name).resolve() for name in sys.argv[2:]] or tracked_files()
+    files = sorted({Path(name).resolve() for name in sys.argv[2:]}) or tracked_files()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(passes, commands(files, build)))
     print(f"lint: {len(files)} files, {results.count(False)} of {len(results)} checks failed")

@@ -96,7 +96,7 @@ static guard stays_when(const loop_exit *way_out) {
 static bool read_comparison(loop *self, guard stays, comparison *result) {
     static const struct {
         LLVMIntPredicate negated, swapped;
-    } predicates[] = {[LLVMIntEQ - LLVMIntEQ] = {LLVMIntNE, LLVMIntEQ},
+    } predicates[] = {[0] = {LLVMIntNE, LLVMIntEQ},
                       [LLVMIntNE - LLVMIntEQ] = {LLVMIntEQ, LLVMIntNE},
                       [LLVMIntUGT - LLVMIntEQ] = {LLVMIntULE, LLVMIntULT},
                       [LLVMIntUGE - LLVMIntEQ] = {LLVMIntULT, LLVMIntULE},
