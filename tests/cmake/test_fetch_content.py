@@ -36,7 +36,8 @@ class FetchContent(SdkTest):
 
         # The hardest case builds the driver, unoptimised to save time; the others borrow it.
         quickly = "-DINGOT_HOST_ARGUMENTS=-DCMAKE_C_FLAGS_RELEASE=-O0"
-        first = build_and_run("--toolchain", CORTEX_M4, quickly, bare_metal=True)
+        small = "-DCMAKE_BUILD_TYPE=MinSizeRel"
+        first = build_and_run("--toolchain", CORTEX_M4, small, quickly, bare_metal=True)
         driver = f"-DINGOT_EXECUTABLE={first.build_dir}/_deps/ingot-build/ingot_driver/bin/ingot"
         build_and_run("--toolchain", AARCH64_GCC, driver)
         build_and_run(driver)
