@@ -21,12 +21,13 @@ PARTS = ["sqlite", "rebuild", "start-up", "growth", "esbuild", "yosys"]
 SQLITE = next(program for program in APPLICATIONS if program.name == "sqlite")
 SLOW_RUN = 5  # seconds; a run this long is not repeated
 
-# A new function, which shifts the index of all that follow it, and a call to it.
-STEP = "SQLITE_API int sqlite3_step(sqlite3_stmt *pStmt){\n"
+# A new function, which shifts the index of all that follow it, and a call to it. The edit adds no
+# line, or it would also change every later function that uses __LINE__.
+STEP = "SQLITE_API int sqlite3_step(sqlite3_stmt *pStmt){"
 EDITED_STEP = (
-    "__attribute__((noinline)) static int is_odd(const volatile char *p){ return *p == 123; }\n"
+    "__attribute__((noinline)) static int is_odd(const volatile char *p){ return *p == 123; } "
     + STEP
-    + "  if( pStmt && is_odd((char*)pStmt + 1) ) return SQLITE_MISUSE;\n"
+    + " if( pStmt && is_odd((char*)pStmt + 1) ) return SQLITE_MISUSE;"
 )
 # Linked before SQLite, it moves all of SQLite's data.
 MORE_DATA = '__attribute__((used)) const char note[] = "thirty-two bytes of new data ...";\n'
