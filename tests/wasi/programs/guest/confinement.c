@@ -133,6 +133,8 @@ TEST(races) {
                                         "a/../c/./secret", "d/c/secret"};
     for (size_t i = 0; i < 3000; i++) {
         __wasi_fd_t fd;
+        if (i % 25 == 0)
+            OK(__wasi_sched_yield()); /* so that the two take turns even on one core */
         if (__wasi_path_open(BOX, FOLLOW, paths[i % 5], 0, READING, 0, 0, &fd))
             continue;
         CHECK(reads(fd, "decoy"));

@@ -17,7 +17,7 @@ static void expect_refusal(ingot_wasi_options grants, ingot_status status, const
     ingot_wasi *wasi;
     ingot_error error;
     CHECK(ingot_wasi_new(&grants, &wasi, &error) == status && error.status == status && !wasi);
-    check_at(__FILE__, __LINE__, error.message, strstr(error.message, words));
+    CHECK_SAYING(error.message, strstr(error.message, words));
 }
 
 static void bad_grants(const char *name) {

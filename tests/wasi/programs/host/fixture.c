@@ -17,9 +17,7 @@
 #define pipe(ends) _pipe(ends, 4096, O_BINARY)
 #endif
 
-void check_at(const char *file, int line, const char *text, bool holds) {
-    if (holds)
-        return;
+void fail_at(const char *file, int line, const char *text) {
     (void)fprintf(stderr, "%s:%d: failed: %s\n", file, line, text);
     exit(1);
 }
@@ -42,10 +40,9 @@ guest start_guest(const ingot_module *module, const ingot_wasi_options *grants,
                   ingot_options options) {
     guest running;
     ingot_error error;
-    check_at(__FILE__, __LINE__, error.message, !ingot_wasi_new(grants, &running.wasi, &error));
+    CHECK_SAYING(error.message, !ingot_wasi_new(grants, &running.wasi, &error));
     options.wasi = running.wasi;
-    check_at(__FILE__, __LINE__, error.message,
-             !ingot_instance_new(module, &options, &running.instance, &error));
+    CHECK_SAYING(error.message, !ingot_instance_new(module, &options, &running.instance, &error));
     return running;
 }
 
@@ -128,7 +125,7 @@ static int count_entries(const char *path) {
 static void run_test(const test *each) {
     (void)printf("%s\n", each->name);
     (void)fflush(stdout);
-    (void)nftw("scratch", remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    (void)nftw("scratch", remove_entry, 256, FTW_DEPTH | FTW_PHYS); /* musl goes no deeper */
     make_directory("scratch");
     CHECK(chdir("scratch") == 0);
     make_directory("box");

@@ -6,8 +6,9 @@
 
 #include <ingot/wasi.h>
 
-#define CHECK(condition) check_at(__FILE__, __LINE__, #condition, condition)
-void check_at(const char *file, int line, const char *text, bool holds);
+#define CHECK(condition) CHECK_SAYING(#condition, condition)
+#define CHECK_SAYING(text, condition) ((condition) ? (void)0 : fail_at(__FILE__, __LINE__, text))
+_Noreturn void fail_at(const char *file, int line, const char *text);
 
 #define MILLISECOND UINT64_C(1000000)
 

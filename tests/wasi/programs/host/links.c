@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -22,6 +23,7 @@ static atomic_bool hides_openat2;
 
 long __real_syscall(long number, ...);
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): the linker calls for it */
 long __wrap_syscall(long number, ...) {
     if (number == SYS_openat2 && hides_openat2) {
         errno = ENOSYS;
@@ -53,7 +55,7 @@ static void *shuffle(void *unused) {
                                            {"box/d/c", "box/d/link"}, {"box/real", "box/d/c"}};
     while (racing)
         for (size_t i = 0; i < sizeof moves / sizeof *moves; i++)
-            CHECK(rename(moves[i][0], moves[i][1]) == 0);
+            CHECK(rename(moves[i][0], moves[i][1]) == 0 && sched_yield() == 0);
     return unused;
 }
 
@@ -147,9 +149,8 @@ static void random_paths(const char *name) {
             plant_links(box, &seed);
         char path[64];
         random_path(&seed, 6, path);
-        check_at(__FILE__, __LINE__, path,
-                 ask_runtime(running.instance, path, round % 2) ==
-                     ask_kernel(box, path, round % 2));
+        CHECK_SAYING(path, ask_runtime(running.instance, path, round % 2) ==
+                               ask_kernel(box, path, round % 2));
     }
     end_guest(running);
     CHECK(close(box) == 0);

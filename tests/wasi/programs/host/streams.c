@@ -76,8 +76,14 @@ static void output_to_file(const char *name) {
     CHECK(fputs(" host", file) >= 0 && fclose(file) == 0 && holds("box/log", "host guest host"));
 }
 
-static native_socket bound_socket(int type, struct sockaddr_in *address) {
+static native_socket new_socket(int type) {
     native_socket made = socket(AF_INET, type, 0);
+    CHECK((intptr_t)made >= 0);
+    return made;
+}
+
+static native_socket bound_socket(int type, struct sockaddr_in *address) {
+    native_socket made = new_socket(type);
     socklen_t size = sizeof *address;
     *address = (struct sockaddr_in){.sin_family = AF_INET};
     address->sin_addr.s_addr = htonl(INADDR_LOOPBACK);
@@ -93,7 +99,7 @@ static guest start_connected(const ingot_module *module) {
 #endif
     struct sockaddr_in address;
     native_socket listener = bound_socket(SOCK_STREAM, &address);
-    native_socket client = socket(AF_INET, SOCK_STREAM, 0);
+    native_socket client = new_socket(SOCK_STREAM);
     CHECK(listen(listener, 1) == 0);
     CHECK(connect(client, (struct sockaddr *)&address, sizeof address) == 0);
     native_socket datagrams = bound_socket(SOCK_DGRAM, &address);
