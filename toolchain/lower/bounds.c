@@ -124,7 +124,7 @@ static void widen_check(emitter *e, check *earlier, LLVMValueRef address, uint64
 }
 
 /* No less than the greatest value that an integer can have, as in an index into a small table. */
-static uint64_t upper_bound(LLVMValueRef value, int depth) { /* NOLINT(misc-no-recursion) */
+static uint64_t upper_bound(LLVMValueRef value, int depth) {
     unsigned width = width_of(value);
     uint64_t any = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
     if (LLVMIsAConstantInt(value) && width <= 64)
