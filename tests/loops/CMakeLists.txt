@@ -7,6 +7,15 @@ add_test(NAME loops.one_page COMMAND ${exactness} 1 400 1)
 # Only where all 4 GiB exist does an address wrap without trapping.
 add_test(NAME loops.whole_memory COMMAND ${exactness} 2 100 65536)
 
+# Only a CPU with AVX-512 can fail these.
+ingot_assemble(masked_loads masked_loads.wat)
+foreach(export splat whole move)
+  add_test(NAME loops.masked_${export} COMMAND ingot run --invoke ${export}
+    "${CMAKE_CURRENT_BINARY_DIR}/masked_loads.wasm" 70000 9)
+  set_tests_properties(loops.masked_${export} PROPERTIES
+    PASS_REGULAR_EXPRESSION "out of bounds memory access")
+endforeach()
+
 add_wasm(shapes_scalar FREESTANDING SOURCES shapes_guest.c OPTIMIZE 3)
 add_wasm(shapes_simd FREESTANDING SOURCES shapes_guest.c OPTIMIZE 3 COMPILE_OPTIONS -msimd128)
 add_test(NAME loops.shapes COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/shapes.py"

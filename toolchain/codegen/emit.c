@@ -1,5 +1,6 @@
 #include "codegen/emit.h"
 
+#include "codegen/masking.h"
 #include "codegen/pipeline.h"
 #include "codegen/trace.h"
 #include "lower/lower.h"
@@ -164,8 +165,10 @@ static bool compile(emission *work, unit *u, LLVMTargetMachineRef machine) {
 
     trace_begin(TRACE_OPTIMIZE);
     bool ok = pipeline_run(u, machine, error);
-    if (ok)
+    if (ok) {
         lower_finish_unit(u, &work->found.frames);
+        keep_loads_unmasked(u);
+    }
     trace_end();
     if (!ok || !verify(u, error))
         return false;

@@ -320,6 +320,7 @@ static void derive_facts(const resolver *r, target *result) {
     result->fuses_floats = family->arch == ARCH_AARCH64 || has(r, "fma");
     result->ssse3 = has(r, "ssse3");
     result->vector_unit = has(r, family->vector_feature);
+    result->masks_faults = has(r, "avx512f");
     result->vector_size = has(r, "avx512bw") ? 64 : has(r, "avx2") ? 32 : 16 * result->vector_unit;
     result->vectors_flush_to_zero = family->arch == ARCH_ARM;
     for (unsigned bit = 0; family->checked[bit]; bit++)

@@ -43,6 +43,7 @@ typedef struct target {
     bool hosted; /* has an OS with virtual memory */
     bool position_independent;
     bool whole_stores;          /* a store that faults writes nothing */
+    bool masks_faults;          /* a masked load does not fault in the lanes that are off */
     bool floats_as_integers;    /* returning a float would quiet a signalling NaN */
     bool rounds_floats;         /* has ceil, floor, trunc and nearest, which quiet a NaN */
     bool fuses_floats;          /* has a fused multiply-add, for vectors too */
