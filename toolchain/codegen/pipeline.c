@@ -28,6 +28,8 @@ void pipeline_configure(const target *machine) {
         "ingot",
         reorders ? "-enable-misched=false" : "-enable-misched=true",
         reorders ? "-disable-post-ra=true" : "-disable-post-ra=false",
+        /* This would make a load conditional, volatile or not, and so lose its trap. */
+        "-x86-cmov-converter-force-mem-operand=false",
         /* These passes find next to nothing in code that came from wasm. */
         "-disable-mergeicmps",
         "-disable-partial-libcall-inlining",

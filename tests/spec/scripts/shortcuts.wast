@@ -69,3 +69,22 @@
 (assert_return (invoke "gotos" (i32.const 0) (i32.const 2)) (i32.const 91221))
 (assert_return (invoke "gotos" (i32.const 1) (i32.const 0)) (i32.const 91010))
 (assert_return (invoke "gotos" (i32.const 4) (i32.const 0)) (i32.const 40000))
+
+;; A load traps even if a select passes it over, in a loop or out of one.
+(module
+  (memory 1)
+  (func (export "unchosen") (param $p i32) (param $other i32) (param $which i32) (result i32)
+    (select (local.get $other) (i32.load (local.get $p)) (local.get $which)))
+  (func (export "unchosen_in_loop") (param $p i32) (param $value i64) (param $n i32) (result i64)
+    (loop $again
+      (local.set $value
+        (select (i64.load (local.get $p)) (local.get $value)
+                (i64.eqz (i64.mul (local.get $value) (local.get $value)))))
+      (local.set $p (i32.mul (local.get $p) (i32.const 2)))
+      (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $value)))
+
+(assert_return (invoke "unchosen" (i32.const 0) (i32.const 7) (i32.const 1)) (i32.const 7))
+(assert_trap (invoke "unchosen" (i32.const 65533) (i32.const 7) (i32.const 1)) "out of bounds memory access")
+(assert_return (invoke "unchosen_in_loop" (i32.const 1) (i64.const 7) (i32.const 16)) (i64.const 7))
+(assert_trap (invoke "unchosen_in_loop" (i32.const 1) (i64.const 7) (i32.const 17)) "out of bounds memory access")
