@@ -29,7 +29,7 @@ def sized(payload):
     return leb(len(payload)) + payload
 
 
-def large_module(functions, steps=40, first=0):
+def large_module(functions, steps=40, first=0, recursive=False):
     """Exports f0, f1 ... of type (i32) -> i32, which `large_result` computes too.
 
     Those before `first` are left out, which shifts the indices of the rest."""
@@ -38,7 +38,10 @@ def large_module(functions, steps=40, first=0):
         # x = x * 31 ^ x >> 7 ^ constant
         step = b"\x20\x00\x41\x1f\x6c\x20\x00\x41\x07\x76\x73\x41%c\x73\x21\x00"
         constants = [(index >> (i % 3 * 6) & 63) ^ (i & 63) for i in range(steps)]
-        return sized(b"\x00" + b"".join(step % c for c in constants) + b"\x20\x00\x0b")
+        # if x == -1, call itself with 0
+        again = b"\x20\x00\x41\x7f\x46\x04\x40\x41\x00\x10" + leb(index - first) + b"\x1a\x0b"
+        start = b"\x00" + (again if recursive else b"")
+        return sized(start + b"".join(step % c for c in constants) + b"\x20\x00\x0b")
 
     kept = range(first, functions)
     sections = {

@@ -34,6 +34,12 @@ class Cache(LargeModuleTest):
         self.write("large.wasm", large_module(400, first=1))
         self.assertIn(self.generated(), [2, 3])  # the first partitions, and the descriptor
 
+    def test_so_does_one_among_small_recursive_functions_at_o2(self):
+        self.write("large.wasm", large_module(400, steps=8, recursive=True))
+        self.assertGreater(self.generated("-O2"), 3)
+        self.write("large.wasm", large_module(400, steps=8, recursive=True, first=1))
+        self.assertEqual(self.generated("-O2"), 2)
+
     def test_options_do_not_share_entries(self):
         units = self.generated()
         for options in ["--fuel", "--name other", "--target aarch64", "-O1"]:

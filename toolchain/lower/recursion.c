@@ -43,9 +43,9 @@ LLVMValueRef call_self(emitter *e) {
     uint32_t type = e->module->functions[e->index].type;
     if (e->copy_depth < copy_count(e))
         return call_code(e,
-                         helper_function(e->unit, copy_kinds[e->copy_depth], e->index,
-                                         prototype_of(e->unit, type),
-                                         e->copy_depth ? define_deep_copy : define_copy),
+                         helper_of_function(e->unit, copy_kinds[e->copy_depth], e->index,
+                                            prototype_of(e->unit, type),
+                                            e->copy_depth ? define_deep_copy : define_copy),
                          type);
     LLVMValueRef call = call_code(e, guest_function(e->unit, e->index), type);
     LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noinline", 0));

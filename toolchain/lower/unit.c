@@ -260,9 +260,9 @@ static text symbol_of(const unit *u, const char *kind, uint32_t index) {
     return name;
 }
 
-LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
-                             void (*define)(struct emitter *e, uint32_t index)) {
-    text name = symbol_of(u, kind, index);
+/* Frees the name. */
+static LLVMValueRef helper_named(unit *u, text name, uint32_t index, LLVMTypeRef prototype,
+                                 void (*define)(struct emitter *e, uint32_t index)) {
     LLVMValueRef function = LLVMGetNamedFunction(u->module, name.items);
     if (!function) {
         function = add_guest_code(u, name.items, prototype);
@@ -270,6 +270,18 @@ LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMType
     }
     text_free(&name);
     return function;
+}
+
+LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
+                             void (*define)(struct emitter *e, uint32_t index)) {
+    return helper_named(u, symbol_of(u, kind, index), index, prototype, define);
+}
+
+LLVMValueRef helper_of_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
+                                void (*define)(struct emitter *e, uint32_t index)) {
+    text name = {0};
+    text_printf(&name, "%s..%s", u->plan->functions[index].symbol, kind);
+    return helper_named(u, name, index, prototype, define);
 }
 
 LLVMValueRef deferred_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,

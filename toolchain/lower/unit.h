@@ -91,6 +91,11 @@ LLVMValueRef guest_function(unit *u, uint32_t index);
 LLVMValueRef helper_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
                              void (*define)(struct emitter *e, uint32_t index));
 
+/* Likewise, but named after the guest function `index`: a relink shifts indices, and one in a name
+ * would make the unit miss the cache. */
+LLVMValueRef helper_of_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
+                                void (*define)(struct emitter *e, uint32_t index));
+
 /* The same for an operation of heap.h, which is only declared until the unit has been optimised. */
 LLVMValueRef deferred_function(unit *u, const char *kind, uint32_t index, LLVMTypeRef prototype,
                                void (*define)(struct emitter *e, uint32_t index));
