@@ -16,6 +16,11 @@ foreach(export splat whole move)
     PASS_REGULAR_EXPRESSION "out of bounds memory access")
 endforeach()
 
+add_test(NAME loops.narrowed_load COMMAND ingot run --cpu x86-64-v2 --invoke half
+  "${CMAKE_CURRENT_BINARY_DIR}/masked_loads.wasm" 65528)
+set_tests_properties(loops.narrowed_load PROPERTIES
+  PASS_REGULAR_EXPRESSION "out of bounds memory access")
+
 add_wasm(shapes_scalar FREESTANDING SOURCES shapes_guest.c OPTIMIZE 3)
 add_wasm(shapes_simd FREESTANDING SOURCES shapes_guest.c OPTIMIZE 3 COMPILE_OPTIONS -msimd128)
 add_test(NAME loops.shapes COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/shapes.py"

@@ -5,6 +5,8 @@
     (v128.store (i32.const 0)
       (v128.and (local.get $value)
         (i32x4.lt_s (i32x4.splat (local.get $k)) (v128.const i32x4 1 2 3 4)))))
+  (func (export "half") (param $at i32)
+    (v128.store (i32.const 0) (i16x8.extend_low_i8x16_u (v128.load (local.get $at)))))
   (func (export "splat") (param $at i32) (param $k i32)
     (call $keep_if_small (v128.load32_splat (local.get $at)) (local.get $k)))
   (func (export "whole") (param $at i32) (param $k i32)

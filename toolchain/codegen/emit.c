@@ -1,8 +1,8 @@
 #include "codegen/emit.h"
 
-#include "codegen/masking.h"
 #include "codegen/pipeline.h"
 #include "codegen/trace.h"
+#include "codegen/whole_loads.h"
 #include "lower/lower.h"
 #include "target/machine.h"
 
@@ -167,7 +167,7 @@ static bool compile(emission *work, unit *u, LLVMTargetMachineRef machine) {
     bool ok = pipeline_run(u, machine, error);
     if (ok) {
         lower_finish_unit(u, &work->found.frames);
-        keep_loads_unmasked(u);
+        keep_loads_whole(u);
     }
     trace_end();
     if (!ok || !verify(u, error))

@@ -88,3 +88,21 @@
 (assert_trap (invoke "unchosen" (i32.const 65533) (i32.const 7) (i32.const 1)) "out of bounds memory access")
 (assert_return (invoke "unchosen_in_loop" (i32.const 1) (i64.const 7) (i32.const 16)) (i64.const 7))
 (assert_trap (invoke "unchosen_in_loop" (i32.const 1) (i64.const 7) (i32.const 17)) "out of bounds memory access")
+
+;; A vector load traps even if only the lanes that are in bounds are used.
+(module
+  (memory 1)
+  (func (export "splat") (param $p i32) (result v128)
+    (i32x4.splat (i32x4.extract_lane 0 (v128.load (local.get $p)))))
+  (func (export "extend") (param $p i32) (result v128)
+    (i16x8.extend_low_i8x16_u (v128.load (local.get $p))))
+  (func (export "convert") (param $p i32) (result v128)
+    (f64x2.convert_low_i32x4_s (v128.load (local.get $p))))
+  (func (export "lane") (param $p i32) (result i64)
+    (i64x2.extract_lane 0 (v128.load (local.get $p)))))
+
+(assert_return (invoke "splat" (i32.const 65520)) (v128.const i32x4 0 0 0 0))
+(assert_trap (invoke "splat" (i32.const 65528)) "out of bounds memory access")
+(assert_trap (invoke "extend" (i32.const 65528)) "out of bounds memory access")
+(assert_trap (invoke "convert" (i32.const 65528)) "out of bounds memory access")
+(assert_trap (invoke "lane" (i32.const 65528)) "out of bounds memory access")

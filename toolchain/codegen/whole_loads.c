@@ -1,0 +1,46 @@
+#include "codegen/whole_loads.h"
+
+#include "loops/instruction.h"
+
+static bool is_float(const unit *u, LLVMValueRef value) {
+    return LLVMTypeOf(value) == u->f32 || LLVMTypeOf(value) == u->f64;
+}
+
+/* Instructions are selected a block at a time, and only these give rise to masks. */
+static bool may_use_masks(const unit *u, LLVMBasicBlockRef block) {
+    EACH_INSTRUCTION (instruction, block)
+        if (is_vector(instruction) || (LLVMIsASelectInst(instruction) && is_float(u, instruction)))
+            return true;
+    return false;
+}
+
+static bool may_reach_vector_unit(LLVMValueRef load) {
+    if (!integer_width(load))
+        return LLVMGetTypeKind(LLVMTypeOf(load)) != LLVMPointerTypeKind;
+    EACH_USE (use, load)
+        if (is_vector(LLVMGetUser(use)) || LLVMIsABitCastInst(LLVMGetUser(use)))
+            return true;
+    return false;
+}
+
+static void use_again(const unit *u, LLVMValueRef load) {
+    static const char name[] = "llvm.fake.use";
+    LLVMValueRef use = LLVMGetIntrinsicDeclaration(
+        u->module, LLVMLookupIntrinsicID(name, sizeof name - 1), NULL, 0);
+    LLVMPositionBuilderBefore(u->ir, LLVMGetNextInstruction(load));
+    LLVMBuildCall2(u->ir, LLVMGlobalGetValueType(use), use, &load, 1, "");
+}
+
+void keep_loads_whole(const unit *u) {
+    const target *machine = u->plan->target;
+    if (!machine->vector_unit || !(u->plan->flags & INGOT_USES_GUARD_PAGES))
+        return;
+    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+        EACH_BLOCK (block, f) {
+            bool masks = machine->masks_faults && may_use_masks(u, block);
+            EACH_INSTRUCTION (load, block)
+                if (LLVMIsALoadInst(load) && LLVMGetVolatile(load) &&
+                    (is_vector(load) || (masks && may_reach_vector_unit(load))))
+                    use_again(u, load);
+        }
+}
