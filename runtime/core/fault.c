@@ -53,14 +53,10 @@ ingot_instance *ingot_fault_owner(uintptr_t pc, uintptr_t sp, uintptr_t address)
     if (!ingot_reservation_find(address, &owner))
         return NULL;
     if (!owner)
-        return find_sharer(pc, sp);
-    const ingot_group *group = ingot_group_of(owner);
-    if (group->activation) {
-        INGOT_EACH_MEMBER (member, group)
-            if (is_code_of(member, pc))
-                return member;
-    }
-    return NULL;
+        owner = find_sharer(pc, sp);
+    /* Linked modules share one range of code, so only the call can say which of them faulted. */
+    const ingot_activation *call = owner ? ingot_group_of(owner)->activation : NULL;
+    return call && is_code_of(call->running, pc) ? call->running : NULL;
 }
 
 void ingot_fault_trap(ingot_instance *instance) {

@@ -47,11 +47,19 @@ static void move_members(ingot_group *group, const ingot_group *other) {
     }
 }
 
-void ingot_join(ingot_instance *instance, ingot_instance *other_instance) {
+static bool is_within_call(const ingot_group *inner, const ingot_group *outer) {
+    uintptr_t call = (uintptr_t)inner->activation;
+    return call < (uintptr_t)outer->activation && call > outer->window.limit;
+}
+
+bool ingot_join(ingot_instance *instance, ingot_instance *other_instance) {
     ingot_group *group = ingot_group_of(other_instance);
     ingot_group *other = ingot_group_of(instance);
     if (group == other)
-        return;
+        return true;
+    if (group->activation && other->activation && !is_within_call(group, other) &&
+        !is_within_call(other, group))
+        return false;
 
     if (group->heap && other->heap)
         group->heap = group->heap->collector->merge(group->heap, other->heap);
@@ -82,4 +90,5 @@ void ingot_join(ingot_instance *instance, ingot_instance *other_instance) {
     if (!innermost)
         window.high = 0;
     ingot_set_window(group, &window);
+    return true;
 }

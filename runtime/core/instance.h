@@ -279,8 +279,8 @@ void ingot_set_window(ingot_group *group, const ingot_window *window);
 
 /* group.c */
 
-/* Makes the two groups one. */
-void ingot_join(ingot_instance *instance, ingot_instance *other);
+/* Makes the two groups one. Fails if they are in calls on different stacks. */
+bool ingot_join(ingot_instance *instance, ingot_instance *other);
 
 /* control.c, deadline.c: under the lock. */
 void ingot_interrupt_group(ingot_group *group);

@@ -167,6 +167,6 @@ void ingot_rt_bind_imports(ingot_instance *instance) {
         owners[i] = owner;
     }
     for (uint32_t i = 0; owners && i < descriptor->import_count; i++)
-        if (owners[i])
-            ingot_join(instance, owners[i]);
+        if (owners[i] && !ingot_join(instance, owners[i]))
+            ingot_rt_trap(instance, INGOT_BAD_ARGUMENT);
 }

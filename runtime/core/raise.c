@@ -39,7 +39,8 @@ static ingot_status stage(ingot_instance *caller, ingot_extern tag, const ingot_
         values = ingot_attach(tag.owner, thrown, NULL, count * sizeof *values);
     if (!values)
         return INGOT_OUT_OF_MEMORY;
-    ingot_join(caller, tag.owner);
+    if (!ingot_join(caller, tag.owner))
+        return INGOT_BAD_ARGUMENT;
     for (size_t i = 0; i < count; i++)
         values[i] = payload[i];
     ingot_status status =

@@ -13,9 +13,9 @@ ingot_status ingot_ref_to_host(ingot_instance *instance, void *value, ingot_type
 
 static ingot_status admit_function(ingot_instance *instance, const ingot_function *function,
                                    ingot_type type) {
-    if (ingot_type_code(type) != INGOT_FUNC)
+    if (ingot_type_code(type) != INGOT_FUNC ||
+        !ingot_join(instance, ingot_function_owner(function)))
         return INGOT_BAD_ARGUMENT;
-    ingot_join(instance, ingot_function_owner(function));
     if (!(type & INGOT_DEFINED))
         return INGOT_OK;
     ingot_status status = ingot_match_type(

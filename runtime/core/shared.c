@@ -76,6 +76,26 @@ static void allocate(ingot_instance *instance, ingot_memory *memory) {
     }
 }
 
+static size_t less(size_t total, uint64_t part) {
+    return part < total ? total - (size_t)part : 0;
+}
+
+/* The most that it can take and still leave enough for what instantiation makes after it. */
+static size_t room_for(const ingot_instance *instance, const ingot_memory_info *info, size_t size) {
+    const ingot_private *record = ingot_private_of(instance);
+    const ingot_descriptor *descriptor = instance->descriptor;
+    size_t room = record->memory_budget < MOST_CAPACITY ? record->memory_budget : MOST_CAPACITY;
+    for (const ingot_memory_info *later = info + 1;
+         later < ingot_memory_info_at(descriptor, descriptor->memory_count); later++)
+        room = less(room, later->minimum << later->page_size_log2);
+    if (record->storage.high) {
+        size_t spare = less((size_t)(record->storage.high - record->storage.low),
+                            ingot_module_block_size(record->module) - size);
+        room = spare < room ? spare : room;
+    }
+    return room;
+}
+
 void ingot_rt_shared_memory_new(ingot_instance *instance, const ingot_memory_info *info) {
     ingot_private *record = ingot_private_of(instance);
     ingot_instance *parent = record->setup->parent;
@@ -85,7 +105,7 @@ void ingot_rt_shared_memory_new(ingot_instance *instance, const ingot_memory_inf
     }
 
     size_t size = ingot_initial_size(instance, info);
-    size_t room = record->memory_budget < MOST_CAPACITY ? record->memory_budget : MOST_CAPACITY;
+    size_t room = room_for(instance, info, size);
     if (info->maximum < room >> info->page_size_log2)
         room = (size_t)info->maximum << info->page_size_log2;
     ingot_shared_memory *shared = ingot_allocate(instance, sizeof *shared);

@@ -39,10 +39,23 @@ static bool is_imported_memory(const ingot_descriptor *descriptor, uint32_t inde
     return false;
 }
 
+/* Compiled code takes an imported memory to be no smaller than it asked for. */
+static bool would_shrink_too_far(const ingot_instance *instance) {
+    INGOT_EACH_MEMBER (member, ingot_group_of(instance)) {
+        for (uint32_t i = 0; i < member->descriptor->memory_count; i++) {
+            const ingot_memory *memory = ingot_memory_at(member, i);
+            if (memory && memory->owner == instance &&
+                ingot_memory_info_at(member->descriptor, i)->minimum > memory->info->minimum)
+                return true;
+        }
+    }
+    return false;
+}
+
 ingot_status ingot_instance_reset(ingot_instance *instance) {
     const ingot_descriptor *descriptor = instance->descriptor;
     ingot_group *group = ingot_group_of(instance);
-    if (group->activation || !descriptor->reset_state)
+    if (group->activation || !descriptor->reset_state || would_shrink_too_far(instance))
         return INGOT_BAD_ARGUMENT;
     for (uint32_t i = 0; i < descriptor->memory_count; i++)
         if (ingot_memory_info_at(descriptor, i)->flags & INGOT_SHARED &&

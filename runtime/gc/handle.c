@@ -43,9 +43,9 @@ ingot_status ingot_gc_from_host(ingot_instance *instance, ingot_handle *handle, 
                                 void **object) {
     const ingot_gc_handle *held = (ingot_gc_handle *)handle;
     *object = held->object;
-    if (!*object || !has_abstract_type(ingot_type_of(*object), ingot_type_code(type)))
+    if (!*object || !has_abstract_type(ingot_type_of(*object), ingot_type_code(type)) ||
+        !ingot_join(instance, held->heap->owner))
         return INGOT_BAD_ARGUMENT;
-    ingot_join(instance, held->heap->owner);
     if (!(type & INGOT_DEFINED))
         return INGOT_OK;
     ingot_status status =

@@ -51,7 +51,7 @@ function(runtime_test name variant)
   set_tests_properties(${target} PROPERTIES TIMEOUT 120)
 endfunction()
 
-foreach(name IN ITEMS calls linking storage limits host threads scale)
+foreach(name IN ITEMS calls linking groups storage limits host threads scale)
   runtime_test(${name} guard runtime_guard)
   runtime_test(${name} check runtime_check)
 endforeach()

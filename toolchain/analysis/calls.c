@@ -5,6 +5,8 @@
  * through that type can reach in this module, and last one for all code outside it. */
 #include "analysis/steps.h"
 
+#include <string.h>
+
 /* A chain of calls this short, in frames, goes unchecked. */
 enum { UNCHECKED_FRAMES = 2 };
 /* A chain of tail calls this short may nest instead. */
@@ -51,7 +53,14 @@ bool plan_can_jump(const plan *p, uint32_t type_index) {
     wasm_signature signature = wasm_type_signature(p->module, type_index);
     uint32_t word = p->target->pointer_size;
     uint32_t registers = 1;
+    /* The other conventions may pass a vector in the caller's frame. */
+    bool vectors_in_registers =
+        p->target->vector_unit &&
+        (p->target->arch == ARCH_AARCH64 ||
+         (p->target->arch == ARCH_X86_64 && !strstr(p->target->triple, "windows")));
     for (uint32_t i = 0; i < signature.param_count; i++) {
+        if (signature.params[i] == INGOT_V128 && !vectors_in_registers)
+            return false;
         uint32_t words = (plan_size_of(p, signature.params[i]) + word - 1) / word;
         registers = (uint32_t)align_up(registers, words > 1 ? 2 : 1) + words;
     }

@@ -1,6 +1,7 @@
 #include "codegen/emit.h"
 
 #include "codegen/pipeline.h"
+#include "codegen/selects.h"
 #include "codegen/trace.h"
 #include "codegen/whole_loads.h"
 #include "lower/lower.h"
@@ -168,6 +169,7 @@ static bool compile(emission *work, unit *u, LLVMTargetMachineRef machine) {
     if (ok) {
         lower_finish_unit(u, &work->found.frames);
         keep_loads_whole(u);
+        keep_selects_exact(u);
     }
     trace_end();
     if (!ok || !verify(u, error))

@@ -199,8 +199,9 @@ static inline ingot_status ingot_instance_new(const ingot_module *module,
 void ingot_instance_free(ingot_instance *instance);
 
 /* Puts all that the instance defines back as it was made, and runs the start function again.
- * Imports stay bound and nothing is allocated. Refused during a call, or if it defines a shared
- * memory. */
+ * Imports stay bound, and nothing is allocated but the objects that its initialisers make. Refused
+ * during a call, if it defines a shared memory, or if an importer needs its memory to stay larger.
+ */
 ingot_status ingot_instance_reset(ingot_instance *instance);
 
 const ingot_module *ingot_instance_module(const ingot_instance *instance);

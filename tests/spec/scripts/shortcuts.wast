@@ -106,3 +106,17 @@
 (assert_trap (invoke "extend" (i32.const 65528)) "out of bounds memory access")
 (assert_trap (invoke "convert" (i32.const 65528)) "out of bounds memory access")
 (assert_trap (invoke "lane" (i32.const 65528)) "out of bounds memory access")
+
+;; A select is not a minimum: it treats the zeros as equal, and passes over any NaN.
+(module
+  (func (export "below_zero") (param f32) (result f32)
+    (select (local.get 0) (f32.const 0) (f32.lt (local.get 0) (f32.const 0))))
+  (func (export "above_five") (param f64) (result f64)
+    (if (result f64) (f64.gt (local.get 0) (f64.const 5)) (then (local.get 0)) (else (f64.const 5))))
+  (func (export "pmin") (param v128) (result v128)
+    (f32x4.pmin (v128.const f32x4 0 0 5 5) (local.get 0))))
+
+(assert_return (invoke "below_zero" (f32.const -0)) (f32.const 0))
+(assert_return (invoke "below_zero" (f32.const nan:0x200000)) (f32.const 0))
+(assert_return (invoke "above_five" (f64.const nan:0x4000000000000)) (f64.const 5))
+(assert_return (invoke "pmin" (v128.const f32x4 -0 -1 nan:0x200000 9)) (v128.const f32x4 0 -1 5 5))
