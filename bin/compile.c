@@ -155,6 +155,10 @@ static bool check_outputs(const compile_request *request, const char *path, diag
             continue;
         if (files_are_same(outputs[i], path))
             return fail(error, "the output %s is the input; name another file", outputs[i]);
+        VECTOR_EACH (used, request->settings.profile_paths)
+            if (files_are_same(outputs[i], *used))
+                return fail(error, "the output %s is a profile in use; name another file",
+                            outputs[i]);
         if (!file_check_writable(outputs[i], error))
             return false;
         for (size_t j = 0; j < i; j++)

@@ -83,6 +83,7 @@ static void add_profile(settings *chosen, const char *path) {
     if (!input_add_profile(&chosen->profile, path, &error))
         exit(report(&error));
     chosen->options.profile = &chosen->profile;
+    VECTOR_PUSH(chosen->profile_paths, path);
 }
 
 void settings_apply(settings *chosen, int key, const char *value) {
@@ -142,5 +143,6 @@ void settings_resolve(settings *chosen, const char *input) {
 
 void settings_free(settings *chosen) {
     text_free(&chosen->profile.records);
+    VECTOR_FREE(chosen->profile_paths);
     arena_free(&chosen->storage);
 }

@@ -24,6 +24,7 @@ typedef struct settings {
     compile_options options; /* `jobs` stays 0 unless -j is given */
     target target;
     profile profile;
+    VECTOR(const char *) profile_paths;
     arena storage;
 } settings;
 

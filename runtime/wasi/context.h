@@ -43,7 +43,8 @@ typedef struct wasi_crew {
     uint32_t running;
     int32_t last_id;
     uint64_t spare_fuel;
-    ingot_status cause; /* why they are being stopped, or INGOT_OK */
+    size_t memory_share, table_share, heap_share; /* of the leader's limits, for each thread */
+    ingot_status cause;                           /* why they are being stopped, or INGOT_OK */
     int32_t exit_code;
 } wasi_crew;
 

@@ -95,6 +95,15 @@ static void join_threads(wasi_crew *crew, bool only_finished) {
 }
 
 /* A spawned instance arrives with its thread in place of the user's data. */
+/* Or threads would multiply the limits. A share is never 0, which would mean no limit. */
+static void share_limits(wasi_crew *crew, ingot_instance *leader) {
+    const ingot_private *record = ingot_private_of(leader);
+    size_t threads = ingot_instance_wasi(leader)->max_threads;
+    crew->memory_share = (record->memory_budget - 1) / threads + 1;
+    crew->table_share = (record->table_budget - 1) / threads + 1;
+    crew->heap_share = record->max_heap ? (record->max_heap - 1) / threads + 1 : 0;
+}
+
 static ingot_status attach(ingot_extension *extension, ingot_instance *instance) {
     if (!spawns_threads(instance))
         return INGOT_OK;
@@ -114,6 +123,7 @@ static ingot_status attach(ingot_extension *extension, ingot_instance *instance)
     } else {
         crew->leader = instance;
         crew->lacks_memory = true;
+        share_limits(crew, instance);
     }
     ingot_platform_unlock();
     return status;
@@ -251,6 +261,9 @@ static bool start(ingot_instance *parent, wasi_thread *thread) {
     ingot_stack stack = ingot_group_of(parent)->stated_stack;
     const ingot_options options = {.user_data = thread,
                                    .wasi = thread->wasi,
+                                   .max_memory = thread->wasi->crew.memory_share,
+                                   .max_table_elements = thread->wasi->crew.table_share,
+                                   .max_heap = thread->wasi->crew.heap_share,
                                    .stack = (void *)stack.low,
                                    .stack_size = stack.size};
     ingot_instance *instance;

@@ -117,3 +117,8 @@ class Profiles(DriverTest):
         self.ok("compile counted.wasm -o plain.aot")
         self.refused("run --profile-out p --invoke sum plain.aot 5", 1, "--profile-generate")
         self.refused("run --profile-out plain.aot --invoke sum plain.aot 5", 1, "module itself")
+
+    def test_an_output_never_replaces_a_profile_in_use(self):
+        self.write("p", sum_of(5))
+        self.refused("compile counted.wasm --profile-use p -o o.o --header p", 1, "profile in use")
+        self.assertEqual(self.read("p"), sum_of(5))

@@ -22,6 +22,7 @@ typedef struct compile_options {
     code_form form;
     bool one_unit;        /* the caller cannot merge objects; implied by every other form */
     bool image;           /* builtins through the instance, and no typed exports */
+    bool program;         /* nothing will call typed exports, so there are none */
     bool guard_pages;     /* for the memories that can have them; needs a 64-bit hosted target */
     bool runtime_imports; /* implied by `image` */
     bool interruptible;

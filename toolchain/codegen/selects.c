@@ -10,7 +10,7 @@ static void hide_operands(unit *u, LLVMValueRef function, LLVMValueRef compariso
     for (unsigned i = 0; i < 2; i++) {
         LLVMValueRef operand = LLVMGetOperand(comparison, i);
         if (!LLVMIsConstant(operand))
-            LLVMSetOperand(comparison, i, INTRINSIC(&e, "llvm.arithmetic.fence", operand));
+            LLVMSetOperand(comparison, i, float_hide(&e, operand));
     }
     emitter_end(&e);
 }

@@ -175,6 +175,8 @@ void track_memory(emitter *e);
 
 /* float.c and conversion.c: exact operations on scalars, or on vectors lane by lane. */
 
+/* The same value, of which LLVM knows nothing. */
+LLVMValueRef float_hide(emitter *e, LLVMValueRef value);
 /* `operation` is LLVMFAdd, LLVMFSub, LLVMFMul or LLVMFDiv. */
 LLVMValueRef float_arithmetic(emitter *e, LLVMOpcode operation, LLVMValueRef a, LLVMValueRef b);
 /* `a` where it beats `b`, and so `b` if either is a NaN: what x86 calls minimum and maximum. */

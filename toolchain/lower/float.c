@@ -9,7 +9,7 @@
 
 #define EITHER(name) OP_F32_##name : case OP_F64_##name
 
-static LLVMValueRef hide(emitter *e, LLVMValueRef value) {
+LLVMValueRef float_hide(emitter *e, LLVMValueRef value) {
     return INTRINSIC(e, "llvm.arithmetic.fence", value);
 }
 
@@ -32,8 +32,8 @@ static bool could_be_identity(LLVMValueRef value) {
 
 LLVMValueRef float_arithmetic(emitter *e, LLVMOpcode operation, LLVMValueRef a, LLVMValueRef b) {
     if (!is_arithmetic(a) && !is_arithmetic(b)) {
-        a = could_be_identity(a) ? hide(e, a) : a;
-        b = could_be_identity(b) ? hide(e, b) : b;
+        a = could_be_identity(a) ? float_hide(e, a) : a;
+        b = could_be_identity(b) ? float_hide(e, b) : b;
     }
     return LLVMBuildBinOp(e->ir, operation, a, b, "");
 }
@@ -63,10 +63,10 @@ LLVMValueRef float_winner(emitter *e, LLVMRealPredicate beats, LLVMValueRef a, L
 static LLVMValueRef extremum(emitter *e, LLVMRealPredicate beats, LLVMOpcode combine,
                              LLVMValueRef a, LLVMValueRef b) {
     if (on_neon64(e)) {
-        LLVMValueRef hidden = hide(e, a);
+        LLVMValueRef hidden = float_hide(e, a);
         return INTRINSIC(e,
                          beats == LLVMRealOLT ? "llvm.aarch64.neon.fmin" : "llvm.aarch64.neon.fmax",
-                         hidden, hide(e, b));
+                         hidden, float_hide(e, b));
     }
     LLVMTypeRef type = LLVMTypeOf(a);
     LLVMTypeRef bits = with_lanes(type, is_single(e, type) ? e->unit->i32 : e->unit->i64);
@@ -121,7 +121,7 @@ LLVMValueRef float_round(emitter *e, LLVMValueRef value, rounding direction) {
 
 LLVMValueRef float_resize(emitter *e, LLVMValueRef value, LLVMTypeRef type) {
     if (is_single(e, type))
-        return LLVMBuildFPTrunc(e->ir, hide(e, value), type, "");
+        return LLVMBuildFPTrunc(e->ir, float_hide(e, value), type, "");
     LLVMValueRef wide = LLVMBuildFPExt(e->ir, value, type, "");
     /* PowerPC holds both sizes alike, so promoting there is no operation and quiets nothing. */
     return e->target->arch == ARCH_PPC64LE

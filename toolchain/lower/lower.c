@@ -33,7 +33,7 @@ void lower_unit(unit *u) {
         }
     }
     if (u->partition == lower_unit_count(p) - 1) {
-        if (!p->options->image && p->options->version == 0)
+        if (!p->options->image && !p->options->program && p->options->version == 0)
             define_exports(u);
         define_descriptor(u);
     }

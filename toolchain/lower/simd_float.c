@@ -42,7 +42,7 @@ LLVMValueRef simd_relaxed_extremum(emitter *e, const simd_op *op) {
 LLVMValueRef simd_multiply_add(emitter *e, const simd_op *op) {
     LLVMValueRef a = op->detail ? simd_float_negate(e, op) : op->a;
     if (e->target->fuses_floats)
-        return INTRINSIC(e, "llvm.fma", a, op->b, op->c);
+        return INTRINSIC(e, "llvm.fma", float_hide(e, a), float_hide(e, op->b), op->c);
     return float_arithmetic(e, LLVMFAdd, float_arithmetic(e, LLVMFMul, a, op->b), op->c);
 }
 

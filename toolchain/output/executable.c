@@ -130,10 +130,12 @@ static bool link_program(program_job *job, const text *object, text *program) {
 bool executable_build(const wasm_module *module, const compile_options *options,
                       const executable_options *linking, text *program, diagnostic *error) {
     program_job job = {.options = options, .linking = linking, .error = error};
+    compile_options whole_program = *options;
+    whole_program.program = true;
     output object = {0};
     bool built = check_command(module, options->target, error) && find_runtime(&job) &&
                  find_compiler(&job) &&
-                 output_build(module, OUTPUT_OBJECT, options, &object, error) &&
+                 output_build(module, OUTPUT_OBJECT, &whole_program, &object, error) &&
                  link_program(&job, &object.bytes, program);
     scratch_remove(&job.folder);
     VECTOR_FREE(job.command);

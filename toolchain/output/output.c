@@ -128,6 +128,20 @@ static bool is_reserved(const char *name) {
     return strcasecmp(name, "ingot") == 0 || strncasecmp(name, "ingot_", strlen("ingot_")) == 0;
 }
 
+/* With one of these for a prefix, an export could take the place of a C library function that the
+ * runtime calls, such as clock_gettime, or spell a keyword or a standard type. */
+static bool is_risky(const char *name) {
+    static const char *const stems[] = {"aligned", "clock",       "co",    "const",  "dl",
+                                        "dynamic", "int32",       "int64", "memfd",  "posix",
+                                        "pthread", "reinterpret", "sched", "sem",    "size",
+                                        "static",  "thread",      "timer", "uint32", "uint64"};
+    size_t length = strcspn(name, "_");
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (strlen(stems[i]) == length && strncmp(name, stems[i], length) == 0)
+            return true;
+    return false;
+}
+
 const char *output_name_from_path(const char *path, arena *owner) {
     static const char prefix[] = "wasm_";
     const char *file = strcmp(path, "-") == 0 ? "stdin" : basename(path);
@@ -137,7 +151,7 @@ const char *output_name_from_path(const char *path, arena *owner) {
     char *name = prefixed + strlen(prefix);
     for (size_t i = 0; i < length; i++)
         name[i] = strchr(IDENTIFIER_CHARACTERS, file[i]) ? file[i] : (char)'_';
-    return strspn(name, LETTERS) && !is_reserved(name) ? name : prefixed;
+    return strspn(name, LETTERS) && !is_reserved(name) && !is_risky(name) ? name : prefixed;
 }
 
 bool output_check_name(const char *name, diagnostic *error) {
