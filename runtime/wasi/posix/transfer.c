@@ -91,10 +91,9 @@ static ssize_t move_on_stream(const sys_file *file, const sys_transfer *transfer
             errno = EAGAIN;
             return -1;
         }
-        /* All that readiness promises room for. A terminal has 256 bytes, and may expand tabs. */
+        /* All that readiness promises room for. */
         if (transfer->writes)
-            limit =
-                file->type == WASI_TYPE_CHARACTER_DEVICE && isatty(watch.fd) ? 256 / 8 : PIPE_BUF;
+            limit = file->type == WASI_TYPE_CHARACTER_DEVICE && isatty(watch.fd) ? 1 : PIPE_BUF;
     }
     /* On the process's own streams, the signal is as much the host's choice as for printf. */
     if (transfer->writes && !file->borrowed)
