@@ -12,8 +12,9 @@ static size_t next_step(ingot_instance *instance, size_t left) {
     return STEP;
 }
 
-void ingot_rt_move_bytes(ingot_instance *instance, uint8_t *to, const uint8_t *from,
-                         uintptr_t size) {
+/* Not inlined, so that a short operation is a jump to the C library with no register saved. */
+__attribute__((noinline)) static void move_in_steps(ingot_instance *instance, uint8_t *to,
+                                                    const uint8_t *from, uintptr_t size) {
     bool goes_up = (uintptr_t)to < (uintptr_t)from;
     for (size_t left = size, step; left; left -= step) {
         step = next_step(instance, left);
@@ -22,11 +23,27 @@ void ingot_rt_move_bytes(ingot_instance *instance, uint8_t *to, const uint8_t *f
     }
 }
 
-void ingot_rt_fill_bytes(ingot_instance *instance, uint8_t *to, uint32_t value, uintptr_t size) {
+__attribute__((noinline)) static void fill_in_steps(ingot_instance *instance, uint8_t *to,
+                                                    uint32_t value, uintptr_t size) {
     for (size_t left = size, step; left; left -= step) {
         step = next_step(instance, left);
         memset(to + (size - left), (uint8_t)value, step);
     }
+}
+
+void ingot_rt_move_bytes(ingot_instance *instance, uint8_t *to, const uint8_t *from,
+                         uintptr_t size) {
+    if (size > STEP)
+        move_in_steps(instance, to, from, size);
+    else if (size)
+        memmove(to, from, size);
+}
+
+void ingot_rt_fill_bytes(ingot_instance *instance, uint8_t *to, uint32_t value, uintptr_t size) {
+    if (size > STEP)
+        fill_in_steps(instance, to, value, size);
+    else if (size)
+        memset(to, (uint8_t)value, size);
 }
 
 void ingot_rt_move_elements(ingot_instance *instance, void **to, void *const *from,
