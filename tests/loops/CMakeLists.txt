@@ -3,9 +3,10 @@ target_link_libraries(loops_compare PRIVATE ingot_runtime)
 
 set(exactness "${CMAKE_CURRENT_SOURCE_DIR}/exactness.sh" $<TARGET_FILE:ingot>
   $<TARGET_FILE:loops_compare> "${INGOT_ASSEMBLER}")
-add_test(NAME loops.one_page COMMAND ${exactness} 1 400 1)
+add_test(NAME loops.one_page COMMAND ${exactness} generate.py 1 400 1)
 # Only where all 4 GiB exist does an address wrap without trapping.
-add_test(NAME loops.whole_memory COMMAND ${exactness} 2 100 65536)
+add_test(NAME loops.whole_memory COMMAND ${exactness} generate.py 2 100 65536)
+add_test(NAME loops.gotos COMMAND ${exactness} gotos.py 3 100 1)
 
 # Only a CPU with AVX-512 can fail these.
 ingot_assemble(masked_loads masked_loads.wat)

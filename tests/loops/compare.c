@@ -1,6 +1,6 @@
 /* compare EXACT.aot OTHER.aot...
  *
- * Calls every loop of generate.py in each image with the same seeded arguments, and requires the
+ * Calls every generated loop in each image with the same seeded arguments, and requires the
  * same result, trap and memory. Ranges overlap, wrap around, and leave the memory part-way. */
 #include <ingot/image.h>
 #include <inttypes.h>

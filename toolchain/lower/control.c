@@ -101,6 +101,8 @@ static void close_label(emitter *e, frame *open) {
     if (open->target) {
         if (e->reachable)
             branch(e, open);
+        if (open->revisited)
+            ssa_expect_late_edges(e);
         ssa_close_scope(e, open->target);
         enter_block(e, open->target);
         push_label_values(e, open);
@@ -146,7 +148,7 @@ static LLVMBasicBlockRef case_block(emitter *e, map *blocks, uint32_t depth) {
 }
 
 static void branch_table(emitter *e, const wasm_instruction *instruction) {
-    note_dispatch(e, instruction);
+    bool resumes = note_dispatch(e, instruction);
     LLVMValueRef selector = pop(e);
     count_selector(e, selector, instruction->list.count);
     for (uint32_t i = 0; i < frame_at(e, instruction->index)->label_count; i++)
@@ -160,7 +162,7 @@ static void branch_table(emitter *e, const wasm_instruction *instruction) {
     for (uint32_t value = 0, depth; wasm_next_label(&labels, &depth); value++)
         if (depth != instruction->index)
             LLVMAddCase(dispatch, constant_i32(e, value), case_block(e, &blocks, depth));
-    weigh_switch(e, instruction, dispatch);
+    weigh_switch(e, instruction, dispatch, resumes);
     map_free(&blocks);
 }
 

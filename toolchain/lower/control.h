@@ -19,6 +19,7 @@ typedef struct frame {
     uint32_t selector, case_count;
     struct frame **cases;
     bool closed;
+    bool revisited; /* a block whose end such a loop jumps back to */
 
     /* An `if` or a `try` has an inner scope for each arm. Its join is where the next arm starts. */
     join *arm;
@@ -39,7 +40,8 @@ void next_arm(emitter *e);
 
 /* dispatch.c */
 
-void note_dispatch(emitter *e, const wasm_instruction *table);
+/* Before the table's switch is built. Returns whether its first case is by far the likeliest. */
+bool note_dispatch(emitter *e, const wasm_instruction *table);
 /* Where a branch to this depth is sure to end up. */
 frame *destination(emitter *e, uint32_t depth);
 

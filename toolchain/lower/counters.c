@@ -84,18 +84,20 @@ void weigh_branch(const emitter *e, const wasm_instruction *instruction, LLVMVal
 }
 
 /* The switch has a case for each label but those that repeat the default. */
-void weigh_switch(const emitter *e, const wasm_instruction *table, LLVMValueRef dispatch) {
-    if (!known_counts(e))
+void weigh_switch(const emitter *e, const wasm_instruction *table, LLVMValueRef dispatch,
+                  bool first_is_likely) {
+    if (!known_counts(e) && !first_is_likely)
         return;
-    const uint64_t *counter = known_counts(e) + e->counter;
+    const uint64_t *counters = first_is_likely ? NULL : known_counts(e) + e->counter;
     VECTOR(uint64_t) counts = {0};
-    VECTOR_PUSH(counts, counter[table->list.count]);
+    VECTOR_PUSH(counts, counters ? counters[table->list.count] : 0);
     wasm_list labels = table->list;
-    for (uint32_t depth; wasm_next_label(&labels, &depth); counter++) {
+    for (uint32_t value = 0, depth; wasm_next_label(&labels, &depth); value++) {
+        uint64_t count = counters ? counters[value] : (uint64_t)(value == 0) * INT32_MAX;
         if (depth == table->index)
-            counts.items[0] += *counter;
+            counts.items[0] += count;
         else
-            VECTOR_PUSH(counts, *counter);
+            VECTOR_PUSH(counts, count);
     }
     set_weights(e, dispatch, counts.items, counts.count);
     VECTOR_FREE(counts);

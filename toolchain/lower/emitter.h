@@ -220,7 +220,10 @@ void count_entry(emitter *e);
 void count_after(emitter *e, const wasm_instruction *instruction);
 void count_selector(emitter *e, LLVMValueRef selector, uint32_t label_count);
 void weigh_branch(const emitter *e, const wasm_instruction *instruction, LLVMValueRef branch);
-void weigh_switch(const emitter *e, const wasm_instruction *table, LLVMValueRef dispatch);
+/* `first_is_likely` overrides a profile, which also counted the jumps that now pass the table by.
+ */
+void weigh_switch(const emitter *e, const wasm_instruction *table, LLVMValueRef dispatch,
+                  bool first_is_likely);
 void weigh_call(const emitter *e, uint32_t callee, LLVMValueRef call);
 
 /* debug.c */

@@ -20,6 +20,7 @@ struct join {
     const join *skip;  /* a farther one, spaced so that a search outwards is logarithmic */
     uint64_t time;     /* when the scope closed, or the loop began */
     wasm_range extent; /* of a loop */
+    bool late_edges;   /* code that is not built yet can branch to it */
     LLVMBasicBlockRef block;
     VECTOR(edge) edges;
 };
@@ -174,7 +175,7 @@ static LLVMValueRef value_at(emitter *e, const history *record, point at) {
         if (value)
             break;
         VECTOR_PUSH(ssa->passed, meeting);
-        if (meeting->edges.count == 1 && !meeting->extent.end)
+        if (meeting->edges.count == 1 && !meeting->late_edges)
             at = meeting->edges.items[0].from;
         else
             value = add_phi(e, record, meeting);
@@ -201,12 +202,21 @@ void ssa_close_scope(emitter *e, LLVMBasicBlockRef block) {
     ssa->scope = ssa->all_joins.items[ssa->scope->outer->id];
 }
 
+/* An assignment that no edge sees makes each later use ask the join. */
+void ssa_expect_late_edges(emitter *e) {
+    e->ssa->scope->late_edges = true;
+    VECTOR_EACH (record, e->ssa->all_histories)
+        if ((*record)->name <= MEMORY_BASE_VARIABLE && is_assigned_in(*record, e->ssa->now.loop))
+            ssa_set(e, (*record)->name, VECTOR_LAST((*record)->past).value);
+}
+
 join *ssa_open_loop(emitter *e, uint32_t offset, LLVMBasicBlockRef head) {
     struct ssa *ssa = e->ssa;
     join *loop = new_join(e, ssa->now.loop, ssa->now.time + 1);
     ssa_add_edge(e, loop);
     ssa->now.time++;
     loop->extent = (wasm_range){offset, *(uint32_t *)map_get(&ssa->loop_ends, offset)};
+    loop->late_edges = true;
     loop->block = head;
     ssa->now.loop = loop;
     return loop;

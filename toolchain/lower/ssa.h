@@ -36,6 +36,9 @@ void ssa_set(emitter *e, variable name, LLVMValueRef value);
 join *ssa_open_scope(emitter *e);
 /* Closes the innermost scope. With more than one edge, `block` is where they meet. */
 void ssa_close_scope(emitter *e, LLVMBasicBlockRef block);
+/* Lets the innermost scope gain edges after it has closed, from the rest of the innermost loop.
+ * Nothing may be built or assigned between this and the closing. */
+void ssa_expect_late_edges(emitter *e);
 /* Records an edge from the current block to `head`, which is the caller's to branch to. */
 join *ssa_open_loop(emitter *e, uint32_t offset, LLVMBasicBlockRef head);
 void ssa_close_loop(emitter *e);
