@@ -1,5 +1,6 @@
 #include "build.h"
 
+#include "analysis/guest_stack.h"
 #include "analysis/lines.h"
 #include "installation.h"
 #include "jobs.h"
@@ -24,8 +25,23 @@ static void warn_if_stale(const input *file, const profile *used) {
                        file->path, stale, module->function_count - first);
 }
 
+/* A stack that cannot be found at all is the compiler's to refuse. */
+static void warn_if_stack_is_unsure(const input *file, const compile_options *options) {
+    guest_stack stack;
+    diagnostic ignored = {0};
+    if (options->check_guest_stack &&
+        guest_stack_find(&file->module, options->guest_stack_size, &stack, &ignored) &&
+        !stack.exact)
+        report_message(
+            "warning: %s does not say where its stack ends, so an overflow may overwrite "
+            "zero-filled data before it traps; give --guest-stack-size, which is 64K "
+            "unless it was linked with another",
+            file->path);
+}
+
 static compile_options begin_build(const input *file, const settings *chosen, source_lines *lines) {
     warn_if_stale(file, chosen->options.profile);
+    warn_if_stack_is_unsure(file, &chosen->options);
     compile_options options = chosen->options;
     diagnostic problem = {0};
     if (options.debug_info && !source_lines_read(&file->module, lines, &problem))

@@ -2,6 +2,7 @@
 #include "build.h"
 #include "codegen/trace.h"
 #include "commands.h"
+#include "inspect/stack.h"
 #include "support/files.h"
 #include "time_report.h"
 
@@ -13,6 +14,7 @@ enum {
     KEY_EMIT = SETTINGS_NEXT_KEY,
     KEY_FORMAT,
     KEY_HEADER,
+    KEY_STACK_USAGE,
     KEY_STATIC,
     KEY_SYSROOT,
     KEY_CC,
@@ -42,6 +44,7 @@ static const cli_option output_options[] = {
      "llvm-bc (.bc) or asm (.s) (default: by the extension)"},
     {KEY_FORMAT, "format", "KIND", NULL},
     {KEY_HEADER, "header", "FILE", "also write the module's C header"},
+    {KEY_STACK_USAGE, "stack-usage", "FILE", "also write each function's frame size, as GCC's .su"},
     {0}};
 
 static const cli_option executable_options_list[] = {
@@ -75,10 +78,10 @@ static const cli_syntax syntax = {
 typedef struct compile_request {
     settings settings;
     const emit_kind *kind;
-    const char *output, *header, *trace;
+    const char *output, *header, *stack_usage, *trace;
     bool time_report;
     executable_options linking;
-    text default_output;
+    text default_output, notes;
 } compile_request;
 
 static void apply_option(void *data, int key, const char *value) {
@@ -91,6 +94,10 @@ static void apply_option(void *data, int key, const char *value) {
         request->kind = &emit_kinds[cli_choice(value, "object|archive|aot|llvmir-opt")];
         break;
     case KEY_HEADER: request->header = cli_string(value); break;
+    case KEY_STACK_USAGE:
+        request->stack_usage = cli_string(value);
+        request->settings.options.notes = &request->notes;
+        break;
     case KEY_STATIC: request->linking.link_statically = true; break;
     case KEY_SYSROOT: request->linking.sysroot = cli_string(value); break;
     case KEY_CC: request->linking.compiler = cli_string(value); break;
@@ -138,6 +145,8 @@ static void complete_request(compile_request *request, const char *path) {
         report_usage("an image binds its imports at run time; leave out --imports link");
     if (kind->executable && request->header)
         report_usage("a program has no header; leave out --header");
+    if (request->stack_usage && (kind->printable || kind->output == OUTPUT_LLVM_BITCODE))
+        report_usage("--stack-usage is for machine code; emit an object, image or program");
     if (!kind->executable && request->linking.link_statically)
         report_usage("--static is for programs; add --emit exe");
     if (!kind->printable && strcmp(request->output, "-") == 0 && isatty(STDOUT_FILENO))
@@ -149,11 +158,12 @@ static bool collide(const char *first, const char *second) {
 }
 
 static bool check_outputs(const compile_request *request, const char *path, diagnostic *error) {
-    const char *outputs[] = {request->output, request->header, request->trace};
+    const char *outputs[] = {request->output, request->header, request->stack_usage,
+                             request->trace};
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         if (!outputs[i])
             continue;
-        if (files_are_same(outputs[i], path))
+        if (files_are_same(outputs[i], strcmp(path, "-") == 0 ? "/dev/stdin" : path))
             return fail(error, "the output %s is the input; name another file", outputs[i]);
         VECTOR_EACH (used, request->settings.profile_paths)
             if (files_are_same(outputs[i], *used))
@@ -172,17 +182,24 @@ static bool compile_file(const compile_request *request, const input *file, diag
     const emit_kind *kind = request->kind;
     text bytes = {0};
     text header = {0};
-    const file_contents files[] = {{request->output, &bytes, kind->executable},
-                                   {request->header, &header, false}};
+    text stack_usage = {0};
+    file_contents files[3] = {{request->output, &bytes, kind->executable}};
+    size_t count = 1;
+    if (request->header)
+        files[count++] = (file_contents){request->header, &header, false};
+    if (request->stack_usage)
+        files[count++] = (file_contents){request->stack_usage, &stack_usage, false};
     bool built = kind->executable
                      ? build_executable(file, &request->settings, request->linking, &bytes, error)
                      : build_output(file, &request->settings, kind->output, &bytes,
                                     request->header ? &header : NULL, error);
+    stack_usage_write(&request->notes, file->path, &stack_usage);
     trace_begin(TRACE_WRITE);
-    bool written = built && files_write(files, request->header ? 2 : 1, error);
+    bool written = built && files_write(files, count, error);
     trace_end();
     text_free(&bytes);
     text_free(&header);
+    text_free(&stack_usage);
     return written;
 }
 
@@ -223,6 +240,7 @@ int compile_command(int argc, char **argv) {
         done && compile_file(&request, &file, &error) && (!timed || report_time(&request, &error));
     input_free(&file);
     text_free(&request.default_output);
+    text_free(&request.notes);
     settings_free(&request.settings);
     return done ? EXIT_SUCCESS : report(&error);
 }

@@ -168,6 +168,7 @@ static bool load_module(run_request *request, const char *path, ingot_image *ima
     chosen->options.interruptible = request->guest.timeout != 0;
     chosen->options.count = request->guest.profile != NULL;
     chosen->options.fuel = request->guest.fuel != 0;
+    chosen->options.program = true;
     if (request->no_cache)
         chosen->options.cache_dir = NULL;
     settings_resolve(chosen, path);

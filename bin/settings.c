@@ -24,6 +24,9 @@ enum {
     KEY_IMPORTS,
     KEY_INTERRUPTIBLE,
     KEY_FUEL,
+    KEY_CHECK_GUEST_STACK,
+    KEY_GUEST_STACK_SIZE,
+    KEY_KEEP_SECTION,
     KEY_MAX_MEMORY
 };
 
@@ -36,6 +39,10 @@ const cli_option settings_code_options[] = {
      "guard: guard pages, the default on 64-bit Linux and Windows\n"
      "check: explicit compares, and no signal handler"},
     {KEY_BOUNDS_CHECKS, "bounds-checks", "0|1", NULL},
+    {KEY_CHECK_GUEST_STACK, "check-guest-stack", NULL,
+     "trap when C, C++ or Rust overflows its stack in linear memory"},
+    {KEY_GUEST_STACK_SIZE, "guest-stack-size", "SIZE",
+     "the same, for a stack that was linked with this size"},
     {KEY_CPU, "cpu", "NAME[,NAME]",
      "a CPU, or native for this machine's; with several, the\n"
      "output has a version for each, and the best that fits runs"},
@@ -65,6 +72,8 @@ const cli_option settings_module_options[] = {
     {KEY_PROFILE_GENERATE, "profile-generate", NULL,
      "count what runs, so that a profile can be written"},
     {KEY_PROFILE_GENERATE, "coverage", NULL, "the same, for `ingot coverage`"},
+    {KEY_KEEP_SECTION, "keep-section", "NAME",
+     "let the host read a custom section; may be repeated"},
     {KEY_MAX_MEMORY, "max-memory", "SIZE", "the most that each memory may grow to, such as 256K"},
     {0}};
 
@@ -121,6 +130,16 @@ void settings_apply(settings *chosen, int key, const char *value) {
         break;
     case KEY_INTERRUPTIBLE: options->interruptible = true; break;
     case KEY_FUEL: options->fuel = true; break;
+    case KEY_CHECK_GUEST_STACK: options->check_guest_stack = true; break;
+    case KEY_GUEST_STACK_SIZE:
+        options->check_guest_stack = true;
+        options->guest_stack_size = cli_size(value);
+        break;
+    case KEY_KEEP_SECTION:
+        VECTOR_PUSH(chosen->kept_sections, cli_string(value));
+        options->kept_sections = chosen->kept_sections.items;
+        options->kept_section_count = chosen->kept_sections.count;
+        break;
     case KEY_MAX_MEMORY: options->max_memory = cli_size(value); break;
     default: abort();
     }
@@ -144,5 +163,6 @@ void settings_resolve(settings *chosen, const char *input) {
 void settings_free(settings *chosen) {
     text_free(&chosen->profile.records);
     VECTOR_FREE(chosen->profile_paths);
+    VECTOR_FREE(chosen->kept_sections);
     arena_free(&chosen->storage);
 }

@@ -25,6 +25,7 @@ typedef struct settings {
     target target;
     profile profile;
     VECTOR(const char *) profile_paths;
+    VECTOR(const char *) kept_sections;
     arena storage;
 } settings;
 

@@ -159,6 +159,7 @@ INGOT_DEFINE_LIST(global_info_at, ingot_global_info, globals)
 INGOT_DEFINE_LIST(tag_info_at, ingot_tag_info, tags)
 INGOT_DEFINE_LIST(element_info_at, ingot_element_info, elements)
 INGOT_DEFINE_LIST(data_info_at, ingot_data_info, data)
+INGOT_DEFINE_LIST(section_info_at, ingot_section_info, sections)
 #undef INGOT_DEFINE_LIST
 
 static inline const ingot_descriptor *ingot_type_descriptor(const ingot_type_info *type) {

@@ -79,6 +79,27 @@ bool ingot_module_find_export(const ingot_module *module, const char *name, size
     return false;
 }
 
+bool ingot_module_section(const ingot_module *module, uint32_t index, ingot_section *section) {
+    if (index >= module->descriptor->section_count)
+        return false;
+    const ingot_section_info *info = ingot_section_info_at(module->descriptor, index);
+    *section = (ingot_section){INGOT_AT(const char, info->name), INGOT_AT(const void, info->bytes),
+                               info->size};
+    return true;
+}
+
+bool ingot_module_find_section(const ingot_module *module, const char *name,
+                               ingot_section *section) {
+    ingot_section next;
+    for (uint32_t i = 0; ingot_module_section(module, i, &next); i++) {
+        if (strcmp(next.name, name) == 0) {
+            *section = next;
+            return true;
+        }
+    }
+    return false;
+}
+
 ingot_extern ingot_export_at(ingot_instance *instance, uint32_t index) {
     if (index >= instance->descriptor->export_count)
         return (ingot_extern){0};

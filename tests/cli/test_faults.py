@@ -50,6 +50,9 @@ class Faults(DriverTest):
         (self.folder / "link.o").symlink_to("calc.wasm")
         for options in ["--emit obj -o ./calc.wasm", "-o link.o", "--header calc.wasm"]:
             self.refused(f"compile calc.wasm {options}", 1, "is the input")
+        with (self.folder / "calc.wasm").open() as source:
+            with self.start("compile - --emit obj -o calc.wasm", stdin=source) as process:
+                self.assertIn(b"is the input", process.communicate()[1])
         self.assertEqual(self.read("calc.wasm"), whole)
         self.refused("compile calc.wasm -o new.o --header ./new.o", 1, "both")
 

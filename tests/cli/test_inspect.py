@@ -3,7 +3,7 @@
 import json
 import random
 
-from harness import DriverTest
+from harness import DriverTest, sized
 
 IMPORTS = [
     {"module": "env", "name": "log", "kind": "function", "type": "(i32, f64) -> i64"},
@@ -33,7 +33,11 @@ class Inspect(DriverTest):
         self.assertEqual((report["imports"], report["exports"]), (IMPORTS, EXPORTS))
         self.assertEqual(report["features"], ["reference-types", "simd", "exceptions"])
         self.assertIn({"name": "notes", "size": 12}, report["custom_sections"])
-        self.assertEqual(report["ram"], {"memory": 3 << 16, "table_elements": 7})
+        self.assertEqual((report["ram"]["memory"], report["ram"]["table_elements"]), (3 << 16, 7))
+        self.ok("compile inspected.wasm -o m.o")
+        native = self.report("m.o")
+        self.assertEqual(report["ram"], native["ram"])
+        self.assertEqual(report["native_functions"][0]["name"], "inspected.large")
         self.assertEqual([each["name"] for each in report["functions"]], ["large", "small"])
         self.assertEqual(report["functions"][1], {"size": 4, "index": 1, "name": "small"})
 
@@ -49,14 +53,45 @@ class Inspect(DriverTest):
         ]:
             for name in names.split():
                 with self.subTest(target=target, name=name):
-                    report = self.compiled(name, f"--target {target}")
+                    report = self.compiled(name, f"--target {target} -g --keep-section notes")
+                    self.assertEqual(report["custom_sections"], [{"name": "notes", "size": 12}])
                     self.assertEqual((report["imports"], report["exports"]), (IMPORTS, EXPORTS))
                     self.assertEqual(report["target"]["machine"], machine)
                     ram = report["ram"]
                     self.assertEqual(ram["total"], ram["state"] + (3 << 16) + 7 * pointer_size)
-                    if name != "m.aot":
-                        sizes = {f["name"].lstrip("_"): f["size"] for f in report["functions"]}
-                        self.assertGreater(sizes["inspected.large"], sizes["inspected.small"])
+                    sizes = {f["name"].lstrip("_"): f["size"] for f in report["functions"]}
+                    self.assertGreater(sizes["inspected.large"], sizes["inspected.small"])
+
+    def test_a_host_reads_the_sections_that_were_kept(self):
+        sections = [(b"a", b"first"), (b"b", b""), (b"left out", b"never"), (b"a", b"second")]
+        extra = b"".join(b"\0" + sized(sized(name) + contents) for name, contents in sections)
+        self.write("m.wasm", self.read("counted.wasm") + extra)
+        for name in "m.o", "m.aot":
+            self.ok(f"compile m.wasm -o {name} --keep-section b --keep-section a")
+            self.assertNotIn(b"never", self.read(name))
+        host = r"""
+            #include <ingot/image.h>
+            extern const ingot_module m_module;
+            static void list(const ingot_module *module) {
+                ingot_section it;
+                for (uint32_t i = 0; ingot_module_section(module, i, &it); i++)
+                    printf("%s=%.*s+%d ", it.name, (int)it.size, (const char *)it.bytes,
+                           (int)((uintptr_t)it.bytes % 8));
+                if (ingot_module_find_section(module, "a", &it) &&
+                    !ingot_module_find_section(module, "left out", &it))
+                    printf("%d\n", (int)it.size);
+            }
+            int main(void) {
+                ingot_image image;
+                if (ingot_image_load_file("m.aot", &image, NULL))
+                    return 1;
+                list(&m_module);
+                list(ingot_image_module(&image));
+                ingot_image_unload(&image);
+            }
+        """
+        self.assertEqual(self.run_host(host, "m.o"), 2 * "a=first+0 b=+0 a=second+0 5\n")
+        self.refused("compile m.wasm --keep-section c", 1, "m.wasm", "no custom section 'c'")
 
     def test_options_are_recorded(self):
         options = "--target x86_64-linux-gnu --cpu x86-64-v2 --bounds check --fuel"

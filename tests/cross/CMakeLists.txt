@@ -5,7 +5,7 @@ set(opcodes "${PROJECT_SOURCE_DIR}/toolchain/wasm/opcodes.def")
 set(every_opcode "${CMAKE_CURRENT_BINARY_DIR}/every_opcode.wat")
 add_custom_command(OUTPUT "${every_opcode}" DEPENDS every_opcode.py "${opcodes}" VERBATIM
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/every_opcode.py" "${opcodes}" "${every_opcode}")
-ingot_assemble(cross_modules boundary.wat "${every_opcode}")
+ingot_assemble(cross_modules boundary.wat heap.wat "${every_opcode}")
 
 set(stb -isystem /usr/include/stb)
 add_wasm(cross_guest EXECUTABLE SOURCES guest.c COMPILE_OPTIONS ${stb} OPTIMIZE s)
@@ -48,6 +48,11 @@ foreach(target IN LISTS INGOT_CROSS_TARGETS)
       -DCMAKE_BUILD_TYPE=MinSizeRel)
   endforeach()
 endforeach()
+
+# Unoptimised, the runtime has its largest frames.
+if("cortex-m4f" IN_LIST INGOT_CROSS_TARGETS)
+  add_project(stack "${CMAKE_CURRENT_SOURCE_DIR}/stack" cortex-m4f "-DMODULES=${MODULES}")
+endif()
 
 # newlib's start-up code does not switch the FPU on, so this is the soft-float ABI.
 if("cortex-m4f" IN_LIST INGOT_CROSS_TARGETS)

@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_OPTIONS_H
 #define ANALYSIS_OPTIONS_H
 
+#include "support/text.h"
 #include "target/target.h"
 
 typedef enum optimization {
@@ -22,7 +23,7 @@ typedef struct compile_options {
     code_form form;
     bool one_unit;        /* the caller cannot merge objects; implied by every other form */
     bool image;           /* builtins through the instance, and no typed exports */
-    bool program;         /* nothing will call typed exports, so there are none */
+    bool program;         /* it will only be run: no typed exports, and no notes in an image */
     bool guard_pages;     /* for the memories that can have them; needs a 64-bit hosted target */
     bool runtime_imports; /* implied by `image` */
     bool interruptible;
@@ -32,9 +33,14 @@ typedef struct compile_options {
     bool count;                       /* keep counters, for a profile */
     const struct profile *profile;    /* to optimise by, or NULL */
     bool verify;                      /* run LLVM's verifier, and recompute what the cache holds */
+    bool check_guest_stack;
+    uint64_t guest_stack_size;        /* as the user states it, or 0 */
+    const char *const *kept_sections; /* the names of custom sections */
+    size_t kept_section_count;
     uint64_t max_memory;   /* caps each memory that the module defines, in bytes; 0 for no cap */
     unsigned jobs;         /* at least 1; never changes the output */
     const char *cache_dir; /* or NULL */
+    text *notes; /* unless NULL, is given the notes on the machine code: see codegen/notes.h */
     /* Unless NULL, called on the caller's thread as units finish, with bytes of wasm. */
     void (*progress)(uint64_t done, uint64_t total);
 } compile_options;

@@ -193,12 +193,32 @@ static void allocate_plans(plan *p) {
     p->tag_states = ARENA_NEW(&p->storage, uint32_t, module->tag_count);
 }
 
+static bool plan_guest_stack(plan *p, diagnostic *error) {
+    if (!p->options->check_guest_stack)
+        return true;
+    if (!guest_stack_find(p->module, p->options->guest_stack_size, &p->guest_stack, error))
+        return false;
+    /* Lowering follows its value, which as a constant would be every other use of that number. */
+    p->globals[p->guest_stack.pointer].assigned = true;
+    return true;
+}
+
+static bool check_kept_sections(const plan *p, diagnostic *error) {
+    for (size_t i = 0; i < p->options->kept_section_count; i++)
+        if (!wasm_find_custom_section(p->module, p->options->kept_sections[i]))
+            return fail(error,
+                        "it has no custom section '%s' to keep; `ingot inspect` lists those that "
+                        "it has",
+                        p->options->kept_sections[i]);
+    return true;
+}
+
 static bool make_plan(plan *p, diagnostic *error) {
     const wasm_module *module = p->module;
     allocate_plans(p);
     p->prefix = version_prefix(p->options->name, p->options->version, &p->storage);
     p->names = c_names_assign(module, p->options->name, &p->storage);
-    if (!plan_imports(p, error))
+    if (!plan_imports(p, error) || !plan_guest_stack(p, error) || !check_kept_sections(p, error))
         return false;
     for (uint32_t i = 0; i < module->memory_count; i++)
         if (!plan_memory(p, i, error))

@@ -5,6 +5,7 @@
 #ifndef ANALYSIS_PLAN_H
 #define ANALYSIS_PLAN_H
 
+#include "analysis/guest_stack.h"
 #include "analysis/layout.h"
 #include "analysis/names.h"
 #include "analysis/options.h"
@@ -140,6 +141,7 @@ typedef struct plan {
     uint32_t counters_state;
     uint64_t hot_call_count;
     uint32_t frame_share, stack_reserve;
+    guest_stack guest_stack; /* if it is checked */
 
     arena storage;
 } plan;

@@ -4,6 +4,7 @@
 #include "codegen/codegen.h"
 
 #include "codegen/emit.h"
+#include "codegen/notes.h"
 #include "codegen/pipeline.h"
 #include "codegen/trace.h"
 #include "lower/lower.h"
@@ -192,6 +193,11 @@ bool codegen_compile(const wasm_module *module, const compile_options *options,
     store_close(&cache);
     plan_free(&p);
     return ok;
+}
+
+void compiled_module_notes(const compiled_module *compiled, text *out) {
+    VECTOR_EACH (bytes, compiled->units)
+        notes_of_object(bytes->items, bytes->count, out);
 }
 
 void compiled_module_free(compiled_module *result) {

@@ -22,4 +22,7 @@ MUST_USE bool codegen_compile(const struct wasm_module *module, const compile_op
                               compiled_module *result, diagnostic *error);
 void compiled_module_free(compiled_module *result);
 
+/* Appends the notes of its units, which are objects: see notes.h. */
+void compiled_module_notes(const compiled_module *compiled, text *out);
+
 #endif

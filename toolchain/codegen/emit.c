@@ -2,6 +2,7 @@
 
 #include "codegen/pipeline.h"
 #include "codegen/selects.h"
+#include "codegen/survey.h"
 #include "codegen/trace.h"
 #include "codegen/whole_loads.h"
 #include "lower/lower.h"
@@ -13,12 +14,15 @@
 
 /* What LLVM reported while it emitted a unit. */
 typedef struct findings {
+    frame_survey survey;
     large_frames frames;
     bool frame_too_large; /* for the check that it had */
     diagnostic *error;
 } findings;
 
-static void note_large_frame(findings *found, const char *name, size_t length, uint64_t size) {
+static void note_frame(findings *found, const char *name, size_t length, uint64_t size) {
+    if (!survey_note_frame(&found->survey, name, length, size))
+        return;
     size_t suffix = strlen(FRAME_SUFFIX);
     bool has_stub = length > suffix && memcmp(name + length - suffix, FRAME_SUFFIX, suffix) == 0;
     text symbol = {0};
@@ -42,8 +46,8 @@ static void receive_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
     const char *size = strstr(message, size_label), *open = strchr(message, '\''),
                *close = strrchr(message, '\'');
     if (size && open != close)
-        note_large_frame(found, open + 1, (size_t)(close - open - 1),
-                         strtoull(size + strlen(size_label), NULL, 10));
+        note_frame(found, open + 1, (size_t)(close - open - 1),
+                   strtoull(size + strlen(size_label), NULL, 10));
     else if (LLVMGetDiagInfoSeverity(info) <= LLVMDSWarning)
         fail(found->error, "LLVM could not generate code: %.*s", (int)strcspn(message, "\n"),
              message);
@@ -117,9 +121,9 @@ static store_key key_of(const unit *u) {
     store_key_add(&hasher, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode));
     LLVMDisposeMemoryBuffer(bitcode);
 
-    const uint32_t facts[] = {plan_optimization(p, u->partition), p->flags, p->context_offset,
-                              p->frame_share,
-                              wasm_features_have(module->features, WASM_FEATURE_TAIL_CALLS)};
+    const uint32_t facts[] = {
+        plan_optimization(p, u->partition), p->flags, p->context_offset, p->frame_share,
+        module->features & (WASM_FEATURE_BIT(TAIL_CALLS) | SURVEYED_FEATURES)};
     store_key_add(&hasher, facts, sizeof facts);
     for (uint32_t i = 0; i < module->memory_count; i++) {
         store_key_add(&hasher, &p->memories[i], sizeof *p->memories);
@@ -178,7 +182,13 @@ static bool compile(emission *work, unit *u, LLVMTargetMachineRef machine) {
         return true;
 
     trace_begin(TRACE_GENERATE);
+    bool has_notes = u->plan->options->form == FORM_OBJECT;
+    if (has_notes)
+        survey_begin(&work->found.survey, u);
     ok = generate(u, machine, &work->result->bytes, error);
+    if (ok && has_notes)
+        survey_finish(&work->found.survey, u, &work->result->bytes);
+    survey_free(&work->found.survey);
     trace_end();
     return ok;
 }

@@ -49,6 +49,8 @@ llvm_blake3_hasher store_key_begin(const compile_options *options) {
                                 options->fuel,
                                 options->debug_info,
                                 options->count,
+                                options->check_guest_stack,
+                                options->guest_stack_size,
                                 options->max_memory};
     llvm_blake3_hasher hasher;
     llvm_blake3_hasher_init(&hasher);
@@ -59,6 +61,8 @@ llvm_blake3_hasher store_key_begin(const compile_options *options) {
         store_key_add(&hasher, next->cpu, strlen(next->cpu));
         store_key_add(&hasher, next->features, strlen(next->features));
     }
+    for (size_t i = 0; i < options->kept_section_count; i++)
+        store_key_add(&hasher, options->kept_sections[i], strlen(options->kept_sections[i]));
     store_key_add(&hasher, choices, sizeof choices);
     return hasher;
 }

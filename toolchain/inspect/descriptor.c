@@ -164,6 +164,21 @@ static void read_interface(descriptor_reader *r) {
     }
 }
 
+static void read_sections(descriptor_reader *r) {
+    const ingot_descriptor *descriptor = &r->found->descriptor;
+    wasm_module *module = r->module;
+    module->custom_section_count = checked_count(r, descriptor->sections, descriptor->section_count,
+                                                 sizeof(ingot_section_info));
+    module->custom_sections =
+        ARENA_NEW(&module->storage, wasm_custom_section, module->custom_section_count);
+    for (uint32_t i = 0; i < module->custom_section_count; i++) {
+        ingot_section_info info = load_section_info(r, descriptor->sections, i);
+        module->custom_sections[i] =
+            (wasm_custom_section){name_at(r, info.name, spend(r, info.name_size)),
+                                  {0, checked_count(r, info.bytes, info.size, 1)}};
+    }
+}
+
 bool read_descriptor(subject *found, byte_span constants, uint64_t offset, diagnostic *error) {
     descriptor_reader r = {found, &found->module, constants, constants.size, false};
     r.damaged = offset > INT32_MAX || !is_descriptor(found, constants, offset);
@@ -178,6 +193,7 @@ bool read_descriptor(subject *found, byte_span constants, uint64_t offset, diagn
         read_types(&r);
         read_entities(&r);
         read_interface(&r);
+        read_sections(&r);
     }
     return !r.damaged || fail(error, "the description of its module is damaged; compile it again");
 }

@@ -1,6 +1,7 @@
 /* Makes the report from what a file's reader found. */
 #include "inspect/inspect.h"
 
+#include "inspect/stack.h"
 #include "inspect/subject.h"
 
 #include <inttypes.h>
@@ -103,12 +104,15 @@ static void add_interface(json_t *report, const wasm_module *module) {
         json_array_append_new(list, defined_type(module, i));
 }
 
-static void add_source_facts(json_t *report, const wasm_module *module) {
+static void add_features(json_t *report, const wasm_module *module) {
     json_t *list = new_list(report, "features");
     for (int i = WASM_FEATURE_MVP + 1; i < WASM_FEATURE_COUNT; i++)
         if (wasm_features_have(module->features, (wasm_feature)i))
             json_array_append_new(list, json_string(wasm_feature_names[i]));
-    list = new_list(report, "custom_sections");
+}
+
+static void add_sections(json_t *report, const wasm_module *module) {
+    json_t *list = new_list(report, "custom_sections");
     for (uint32_t i = 0; i < module->custom_section_count; i++) {
         const wasm_custom_section *section = &module->custom_sections[i];
         json_array_append_new(list, json_pack("{so so}", "name", json_name(section->name), "size",
@@ -176,6 +180,34 @@ static void add_ram(json_t *report, const subject *found) {
     json_object_set_new(report, "ram", ram);
 }
 
+static json_t *json_bound(wasm_name export, const stack_bound *bound) {
+    json_t *entry = json_pack("{so}", "name", json_name(export));
+    json_object_update_new(
+        entry, bound->verdict == STACK_BOUNDED
+                   ? json_pack("{so so sb}", "bytes", json_size(bound->bytes), "compiled",
+                               json_size(bound->compiled), "calls_imports", bound->calls_host)
+                   : json_pack("{ss}", "unbounded",
+                               bound->verdict == STACK_RECURSIVE ? "recursion" : "indirect call"));
+    json_t *chain = new_list(entry, "chain");
+    for (size_t i = 0; i < bound->chain_length; i++)
+        json_array_append_new(chain, json_name(bound->chain[i]));
+    if (bound->chain_is_cut)
+        json_array_append_new(chain, json_string("..."));
+    return entry;
+}
+
+static void add_stack(json_t *report, const subject *found) {
+    const wasm_module *module = &found->module;
+    json_t *stack = json_pack("{so}", "reserve", json_size(found->descriptor.stack_reserve));
+    json_object_set_new(report, "stack", stack);
+    json_t *list = new_list(stack, "exports");
+    stack_bound *bounds = stack_bounds(&found->notes, module->export_count);
+    for (uint32_t i = 0; i < module->export_count; i++)
+        if (bounds[i].known)
+            json_array_append_new(list, json_bound(module->exports[i].name, &bounds[i]));
+    free(bounds);
+}
+
 static int largest_first(const void *left, const void *right) {
     const code_size *a = left;
     const code_size *b = right;
@@ -183,7 +215,10 @@ static int largest_first(const void *left, const void *right) {
         return a->size > b->size ? -1 : 1;
     if (a->index != b->index)
         return a->index < b->index ? -1 : 1;
-    return strcmp(a->name.bytes, b->name.bytes); /* symbols, which have no index */
+    /* Symbols have no index. */
+    int order = memcmp(a->name.bytes, b->name.bytes,
+                       a->name.size < b->name.size ? a->name.size : b->name.size);
+    return order ? order : (a->name.size > b->name.size) - (a->name.size < b->name.size);
 }
 
 static void add_code(json_t *report, subject *found) {
@@ -233,12 +268,15 @@ static json_t *make_report(subject *found, size_t file_size) {
         add_versions(report, found);
         add_target(report, found);
     } else {
-        add_source_facts(report, &found->module);
+        add_features(report, &found->module);
     }
     if (!found->machine || found->understood) {
         add_interface(report, &found->module);
+        add_sections(report, &found->module);
         add_ram(report, found);
     }
+    if (found->notes.count)
+        add_stack(report, found);
     add_code(report, found);
     return report;
 }
@@ -257,5 +295,17 @@ json_t *inspect(const void *bytes, size_t size, diagnostic *error) {
     json_t *report = read ? make_report(&found, size) : NULL;
     wasm_module_free(&found.module);
     VECTOR_FREE(found.functions);
+    VECTOR_FREE(found.notes);
+    text_free(&found.note_bytes);
     return report;
+}
+
+void inspect_add_native(json_t *report, const json_t *native) {
+    static const char *const keys[][2] = {{"target", "target"},
+                                          {"ram", "ram"},
+                                          {"stack", "stack"},
+                                          {"code_size", "native_code_size"},
+                                          {"functions", "native_functions"}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_object_set(report, keys[i][1], json_object_get(native, keys[i][0]));
 }

@@ -35,6 +35,31 @@ bool is_image(byte_span file) {
     return starts_with(file, INGOT_IMAGE_MAGIC);
 }
 
+/* Those of another version are left unread. */
+static bool read_notes(subject *found, diagnostic *error) {
+    return !found->understood ||
+           notes_read(found->note_bytes.items, found->note_bytes.count, &found->notes,
+                      &found->module.storage) ||
+           fail(error, "the notes on its code are damaged; compile it again");
+}
+
+/* An image has no symbols, so its notes give the sizes. */
+static bool read_image_notes(subject *found, byte_span image, uint64_t code, diagnostic *error) {
+    uint64_t at = span_integer(image, INGOT_IMAGE_NOTES_AT, sizeof(uint32_t), false);
+    uint64_t size = span_integer(image, at, sizeof(uint32_t), false);
+    if (!at || at < code || at + sizeof(uint32_t) + size > image.size)
+        return true;
+    found->code_size = at - code;
+    text_append(&found->note_bytes, image.bytes + at + sizeof(uint32_t), size);
+    if (!read_notes(found, error))
+        return false;
+    VECTOR_EACH (each, found->notes)
+        if (each->code_size)
+            VECTOR_PUSH(found->functions,
+                        (code_size){each->symbol, WASM_NO_INDEX, each->code_size});
+    return true;
+}
+
 bool read_image(subject *found, byte_span file, diagnostic *error) {
     found->format = "image";
     found->image_version = (uint32_t)span_integer(file, INGOT_IMAGE_VERSION_AT, 4, false);
@@ -56,7 +81,8 @@ bool read_image(subject *found, byte_span file, diagnostic *error) {
     if (!found->machine)
         return fail(error, "the image is for a machine that this Ingot does not know");
     return read_descriptor(found, (byte_span){file.bytes, size},
-                           span_integer(file, INGOT_IMAGE_DESCRIPTOR_AT, 4, false), error);
+                           span_integer(file, INGOT_IMAGE_DESCRIPTOR_AT, 4, false), error) &&
+           read_image_notes(found, (byte_span){file.bytes, size}, code, error);
 }
 
 static uint32_t elf_number(byte_span file) {
@@ -208,5 +234,7 @@ bool read_object(subject *found, byte_span file, diagnostic *error) {
         LLVMDisposeBinary(binary);
     LLVMDisposeMessage(reason);
     LLVMDisposeMemoryBuffer(buffer);
-    return done;
+    if (done)
+        notes_of_object(bytes, object.size, &found->note_bytes);
+    return done && read_notes(found, error);
 }

@@ -2,6 +2,7 @@
 #ifndef INSPECT_SUBJECT_H
 #define INSPECT_SUBJECT_H
 
+#include "codegen/notes.h"
 #include "target/table.h"
 #include "wasm/module.h"
 
@@ -39,6 +40,8 @@ typedef struct subject {
     ingot_descriptor descriptor; /* in this machine's byte order */
     bool understood;             /* the descriptor has the layout that this build knows */
     uint64_t table_elements;     /* those that take RAM */
+    text note_bytes;
+    note_list notes;
 } subject;
 
 bool is_image(byte_span file);

@@ -260,6 +260,34 @@ static void describe_data(writer *w) {
     }
 }
 
+static bool is_kept(const compile_options *options, const wasm_custom_section *section) {
+    for (size_t i = 0; i < options->kept_section_count; i++)
+        if (wasm_name_is(section->name, options->kept_sections[i]))
+            return true;
+    return false;
+}
+
+static void describe_sections(writer *w) {
+    const wasm_module *module = w->module;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < module->custom_section_count; i++)
+        count += is_kept(w->plan->options, &module->custom_sections[i]);
+    uint64_t at = ADD_LIST(w, section_info, sections, section_count, count);
+    for (uint32_t i = 0; i < module->custom_section_count; i++) {
+        const wasm_custom_section *section = &module->custom_sections[i];
+        if (!is_kept(w->plan->options, section))
+            continue;
+        uint32_t size = wasm_range_size(section->contents);
+        LINK(w, section_info, at, name, add_name(w, section->name));
+        SET(w, section_info, at, name_size, section->name.size);
+        blob_reserve(&w->blob, 0, sizeof(uint64_t));
+        LINK(w, section_info, at, bytes,
+             blob_append(&w->blob, module->bytes + section->contents.start, size));
+        SET(w, section_info, at, size, size);
+        at += w->layout->section_info.record_size;
+    }
+}
+
 static void describe_counters(writer *w) {
     const wasm_module *module = w->module;
     uint32_t first = module->imported[INGOT_KIND_FUNCTION];
@@ -378,6 +406,9 @@ void define_descriptor(unit *u) {
     describe_elements(&w);
     if (p->options->count)
         describe_counters(&w);
+    /* The API reads them from the first version. */
+    if (p->options->kept_section_count && p->options->version == 0)
+        describe_sections(&w);
     describe_interface(&w);
     describe_module(&w);
     describe_data(&w);

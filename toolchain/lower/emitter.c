@@ -36,6 +36,7 @@ void emitter_end(emitter *e) {
     map_free(&e->checks);
     map_free(&e->anchors);
     map_free(&e->rethrown);
+    map_free(&e->stack_values);
     arena_free(&e->storage);
 }
 

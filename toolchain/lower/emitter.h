@@ -25,10 +25,11 @@ typedef struct emitter {
     VECTOR(struct frame *) frames;
     struct ssa *ssa;
     LLVMBasicBlockRef traps[INGOT_STATUS_COUNT];
-    map checks;     /* bounds.c: the last check of each address */
-    map anchors;    /* bounds.c: for a value, the lowest address made from it that was in bounds */
-    map rethrown;   /* the offsets of the legacy `try`s that are rethrown from */
-    uint32_t epoch; /* advances at each side effect or branch */
+    map checks;   /* bounds.c: the last check of each address */
+    map anchors;  /* bounds.c: for a value, the lowest address made from it that was in bounds */
+    map rethrown; /* the offsets of the legacy `try`s that are rethrown from */
+    map stack_values; /* guest_stack.c: the values that are known to lie in the stack */
+    uint32_t epoch;   /* advances at each side effect or branch */
     uint64_t unpaid_fuel;
     uint32_t counter; /* counters.c: the next, and how often the profile came this way */
     uint64_t executions;
@@ -141,6 +142,18 @@ LLVMValueRef call_builtin_for(emitter *e, ingot_type result, unsigned builtin,
                               const LLVMValueRef *arguments);
 /* Promises that no heap object moves during the call. */
 void mark_never_collects(emitter *e, LLVMValueRef call);
+/* What a call leads to, as far as the depth of the stack goes. One with no mark is to guest code.
+ */
+typedef enum callee_kind {
+    CALLEE_GUEST,
+    CALLEE_ROUTINE,  /* a builtin that takes little stack */
+    CALLEE_DEEP,     /* one that allocates, collects or compares types */
+    CALLEE_HOST,     /* an import */
+    CALLEE_CALLBACK, /* an import, by way of the runtime */
+    CALLEE_UNKNOWN   /* any function of any module */
+} callee_kind;
+void mark_callee(emitter *e, LLVMValueRef call, callee_kind kind);
+callee_kind callee_kind_of(LLVMValueRef call);
 /* For a call that seldom runs, and whose stack the reserve covers. */
 void mark_cold(emitter *e, LLVMValueRef call);
 /* Calls a helper that seldom runs, never collects, and takes the context first. */
@@ -233,6 +246,12 @@ void debug_close_unit(unit *u);
 void debug_enter_function(emitter *e);
 /* What is built next belongs to the instruction at this offset. */
 void debug_locate(emitter *e, uint32_t offset);
+
+/* guest_stack.c */
+
+/* Has `lower` lower the instruction, and adds any check that it needs. */
+void lower_checking_guest_stack(emitter *e, const wasm_instruction *instruction,
+                                void (*lower)(emitter *, const wasm_instruction *));
 
 /* meter.c */
 

@@ -98,7 +98,11 @@ static void lower_instruction(emitter *e, const wasm_instruction *instruction) {
         if (transfers_control(instruction->opcode))
             pay_fuel(e);
     }
-    families[wasm_opcodes[instruction->opcode].family](e, instruction);
+    if (e->plan->options->check_guest_stack)
+        lower_checking_guest_stack(e, instruction,
+                                   families[wasm_opcodes[instruction->opcode].family]);
+    else
+        families[wasm_opcodes[instruction->opcode].family](e, instruction);
     note_result_type(e, instruction);
     e->epoch += !is_pure(instruction->opcode);
 }

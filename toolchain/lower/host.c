@@ -82,6 +82,7 @@ static void forward_to_c(emitter *e, LLVMValueRef code, const char *symbol, uint
     LLVMValueRef call =
         LLVMBuildCall2(e->ir, prototype, code ? code : external_function(e, symbol, prototype),
                        pop_many(e, count), count, "");
+    mark_callee(e, call, CALLEE_HOST);
     LLVMAttributeRef extension = extension_of_i32(e, true);
     for (uint32_t i = 0; extension && i < signature.param_count; i++)
         if (signature.params[i] == INGOT_I32)

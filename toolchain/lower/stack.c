@@ -121,7 +121,7 @@ static void check_before_calls(unit *u, LLVMValueRef function) {
 static void limit_frame(const unit *u, LLVMValueRef function, uint64_t size) {
     text number = {0};
     text_printf(&number, "%" PRIu64, size);
-    add_text_attribute(u, function, "warn-stack-size", number.items);
+    add_text_attribute(u, function, FRAME_LIMIT, number.items);
     text_free(&number);
 }
 

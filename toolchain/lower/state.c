@@ -153,6 +153,36 @@ void mark_never_collects(emitter *e, LLVMValueRef call) {
                                                        sizeof NEVER_COLLECTS - 1, "", 0));
 }
 
+#define CALLEE_KIND "ingot-callee"
+
+void mark_callee(emitter *e, LLVMValueRef call, callee_kind kind) {
+    char digit = (char)('0' + kind);
+    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION,
+                             LLVMCreateStringAttribute(e->unit->context, CALLEE_KIND,
+                                                       sizeof CALLEE_KIND - 1, &digit, 1));
+}
+
+callee_kind callee_kind_of(LLVMValueRef call) {
+    LLVMAttributeRef mark =
+        LLVMGetCallSiteStringAttribute(call, WHOLE_FUNCTION, CALLEE_KIND, sizeof CALLEE_KIND - 1);
+    unsigned length;
+    return mark ? (callee_kind)(*LLVMGetStringAttributeValue(mark, &length) - '0') : CALLEE_GUEST;
+}
+
+static callee_kind kind_of_builtin(unsigned builtin) {
+    switch (builtin) {
+    case INGOT_BUILTIN_trap:
+    case INGOT_BUILTIN_unwind:
+    case INGOT_BUILTIN_move_bytes:
+    case INGOT_BUILTIN_fill_bytes:
+    case INGOT_BUILTIN_atomic_compare_exchange: return CALLEE_ROUTINE;
+    case INGOT_BUILTIN_call_import: return CALLEE_CALLBACK;
+    case INGOT_BUILTIN_call_function:
+    case INGOT_BUILTIN_finish_tail_call: return CALLEE_UNKNOWN;
+    default: return CALLEE_DEEP;
+    }
+}
+
 void mark_cold(emitter *e, LLVMValueRef call) {
     LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "cold", 0));
 }
@@ -195,6 +225,7 @@ static LLVMValueRef build_builtin_call(emitter *e, LLVMTypeRef result, unsigned 
         LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noreturn", 0));
         mark_cold(e, call);
     }
+    mark_callee(e, call, kind_of_builtin(builtin));
     if (!builtin_collects(builtin))
         mark_never_collects(e, call);
     return call;

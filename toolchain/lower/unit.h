@@ -21,6 +21,8 @@ struct emitter;
 #define HOST_SIDE "ingot-host-side"
 /* The attribute of a function or a call during which no heap object moves. */
 #define NEVER_COLLECTS "ingot-never-collects"
+/* The attribute with which LLVM reports a function whose frame is over this many bytes. */
+#define FRAME_LIMIT "warn-stack-size"
 
 /* Accesses to different regions never overlap. */
 typedef enum region {

@@ -80,7 +80,21 @@ static uint32_t linker_word(const uint8_t *header, size_t index, const target *m
     return machine->big_endian ? __builtin_bswap32(word) : word;
 }
 
-static bool write_header(text *image, const target *machine, uint32_t flags, diagnostic *error) {
+/* Returns their offset, or 0. Flash is dear, so on bare metal it takes -g. */
+static uint32_t append_notes(const compiled_module *compiled, const compile_options *options,
+                             text *image) {
+    if (options->program || !(options->target->hosted || options->debug_info))
+        return 0;
+    size_t start = image->count;
+    text_append(image, &(uint32_t){0}, sizeof(uint32_t));
+    compiled_module_notes(compiled, image);
+    ingot_image_set_word((uint8_t *)image->items + start,
+                         (uint32_t)(image->count - start - sizeof(uint32_t)));
+    return (uint32_t)start;
+}
+
+static bool write_header(text *image, const target *machine, uint32_t flags, uint32_t notes,
+                         diagnostic *error) {
     static const char padding[INGOT_IMAGE_BLOCK];
     text_append(image, padding, (INGOT_IMAGE_SIZE_AT - image->count) % INGOT_IMAGE_BLOCK);
     if (image->count > INT32_MAX)
@@ -102,6 +116,7 @@ static bool write_header(text *image, const target *machine, uint32_t flags, dia
     ingot_image_set_word(header + INGOT_IMAGE_CODE_AT, code);
     ingot_image_set_word(header + INGOT_IMAGE_ALIGNMENT_AT, alignment);
     ingot_image_set_word(header + INGOT_IMAGE_FLAGS_AT, flags);
+    ingot_image_set_word(header + INGOT_IMAGE_NOTES_AT, notes);
     memcpy(header + INGOT_IMAGE_MACHINE_AT, machine->machine, strlen(machine->machine) + 1);
     ingot_image_set_word(header + INGOT_IMAGE_CHECKSUM_AT,
                          ingot_image_checksum(header, image->count));
@@ -121,7 +136,9 @@ bool link_image(const compiled_module *compiled, const compile_options *options,
                 "--no-dynamic-linker", "-z", "text", "-z", "norelro", "--gc-sections",
                 "--strip-all", "--oformat=binary", "--script");
     ready = ready && add_embedded(&job, "image.ld");
-    bool linked = finish_job(&job, ready, out) && write_header(out, options->target, flags, error);
+    bool linked =
+        finish_job(&job, ready, out) &&
+        write_header(out, options->target, flags, append_notes(compiled, options, out), error);
     text_free(&descriptor);
     text_free(&header_size);
     return linked;

@@ -43,6 +43,8 @@ static bool merge_units(compiled_module *compiled, const compile_options *option
 
 static bool assemble(const wasm_module *module, output_kind kind, const compile_options *options,
                      compiled_module *compiled, text *out, diagnostic *error) {
+    if (options->notes && options->form == FORM_OBJECT)
+        compiled_module_notes(compiled, options->notes);
     if (kind == OUTPUT_IMAGE)
         return link_image(compiled, options, image_flags(module), out, error);
     if (kind != OUTPUT_ARCHIVE)

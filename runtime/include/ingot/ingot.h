@@ -78,6 +78,19 @@ bool ingot_module_export(const ingot_module *module, uint32_t index, ingot_item 
 bool ingot_module_find_export(const ingot_module *module, const char *name, size_t name_size,
                               uint32_t *index);
 
+/* A custom section that --keep-section carried over. Its pointers are into the module, and `bytes`
+ * is aligned to 8. */
+typedef struct ingot_section {
+    const char *name;
+    const void *bytes;
+    size_t size;
+} ingot_section;
+
+/* By their order in the module, or the first with a name. These return false if there is none. */
+bool ingot_module_section(const ingot_module *module, uint32_t index, ingot_section *section);
+bool ingot_module_find_section(const ingot_module *module, const char *name,
+                               ingot_section *section);
+
 /* A function, table, memory, global or tag. It is valid as long as its owner's group. */
 typedef struct ingot_extern {
     ingot_instance *owner; /* NULL for none */

@@ -16,6 +16,7 @@
     X(INTEGER_OVERFLOW, "integer overflow")                \
     X(INVALID_CONVERSION, "invalid conversion to integer") \
     X(STACK_EXHAUSTED, "call stack exhausted")             \
+    X(GUEST_STACK, "guest stack overflow")                 \
     X(NULL_REFERENCE, "null reference")                    \
     X(NULL_FUNCTION, "null function reference")            \
     X(NULL_STRUCT, "null structure reference")             \

@@ -59,6 +59,7 @@ enum { INGOT_FLOAT_ABI_SOFT, INGOT_FLOAT_ABI_SINGLE, INGOT_FLOAT_ABI_HARD };
     INGOT_DESCRIPTOR_LIST(F, ingot_tag_info, tags, tag_count)                                      \
     INGOT_DESCRIPTOR_LIST(F, ingot_element_info, elements, element_count)                          \
     INGOT_DESCRIPTOR_LIST(F, ingot_data_info, data, data_count)                                    \
+    INGOT_DESCRIPTOR_LIST(F, ingot_section_info, sections, section_count)                          \
     INGOT_DESCRIPTOR_LIST(F, ingot_counted_info, counted, counted_count)
 
 #define INGOT_DESCRIPTOR_LIST(F, type, items, count) F(REL, type, items) F(U32, uint32_t, count)
@@ -154,6 +155,13 @@ enum {
     F(U32, uint32_t, memory)      \
     F(U32, uint32_t, address)
 
+/* A custom section that --keep-section named. */
+#define INGOT_SECTION_INFO_FIELDS(F) \
+    F(REL, char, name)               \
+    F(U32, uint32_t, name_size)      \
+    F(REL, uint8_t, bytes)           \
+    F(U32, uint32_t, size)
+
 /* A function as a profile knows it. */
 #define INGOT_COUNTED_INFO_FIELDS(F) \
     F(U64, uint64_t, identity)       \
@@ -170,6 +178,7 @@ enum {
     R(table_info, INGOT_TABLE_INFO_FIELDS)       \
     R(memory_info, INGOT_MEMORY_INFO_FIELDS)     \
     R(global_info, INGOT_GLOBAL_INFO_FIELDS)     \
+    R(section_info, INGOT_SECTION_INFO_FIELDS)   \
     R(tag_info, INGOT_TAG_INFO_FIELDS)           \
     R(element_info, INGOT_ELEMENT_INFO_FIELDS)   \
     R(data_info, INGOT_DATA_INFO_FIELDS)

@@ -17,7 +17,8 @@ enum {
     INGOT_IMAGE_CODE_AT = 24, /* where constants end and code starts */
     INGOT_IMAGE_ALIGNMENT_AT = 28,
     INGOT_IMAGE_FLAGS_AT = 32,
-    INGOT_IMAGE_MACHINE_AT = 36, /* a name, padded with NUL */
+    INGOT_IMAGE_NOTES_AT = 36,   /* where code ends and notes for tools start, or 0 */
+    INGOT_IMAGE_MACHINE_AT = 40, /* a name, padded with NUL */
     INGOT_IMAGE_HEADER_SIZE = 64
 };
 

@@ -1,0 +1,15 @@
+;; Exports whose stack is bounded in several ways, and one that recurses.
+(module
+  (type $unary (func (param i32) (result i32)))
+  (import "env" "ask" (func $ask (result i32)))
+  (table $fixed funcref (elem $leaf $asks))
+  (func $leaf (export "leaf") (type $unary) (local.get 0))
+  (func $asks (export "asks") (type $unary) (i32.add (call $ask) (local.get 0)))
+  (func $ping (type $unary)
+    (if (result i32) (local.get 0)
+      (then (i32.mul (call $pong (i32.sub (local.get 0) (i32.const 1))) (local.get 0)))
+      (else (i32.const 1))))
+  (func $pong (type $unary) (i32.xor (call $ping (local.get 0)) (i32.const 5)))
+  (func $recurses (export "recurses") (type $unary) (i32.eqz (call $ping (local.get 0))))
+  (func $chooses (export "chooses") (type $unary)
+    (i32.eqz (call_indirect $fixed (type $unary) (local.get 0) (local.get 0)))))

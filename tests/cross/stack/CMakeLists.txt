@@ -1,0 +1,41 @@
+# Firmware that measures the stack which guests take, linked and as images, and at each level.
+# MODULES is the folder of heap.wasm.
+cmake_minimum_required(VERSION 3.21)
+project(CrossStack LANGUAGES C)
+find_package(Ingot REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+enable_testing()
+
+set(libraries "${CMAKE_CURRENT_SOURCE_DIR}/../../bench/devices/guests")
+set(guests biquad crc sort sprintf xxhash)
+foreach(guest IN LISTS guests)
+  add_wasm(${guest} SOURCES "${libraries}/${guest}.c" EXPORTS run OPTIMIZE s
+    COMPILE_OPTIONS -g0 -idirafter/usr/include)
+endforeach()
+add_wasm(frames FREESTANDING SOURCES frames_guest.c OPTIMIZE 2 COMPILE_OPTIONS -msimd128)
+set(heap_WASM "${MODULES}/heap.wasm")
+
+add_executable(measure measure.c)
+target_link_libraries(measure PRIVATE Ingot::libc_hooks)
+target_link_options(measure PRIVATE LINKER:--fatal-warnings)
+set(rows "")
+set(files "")
+foreach(guest IN LISTS guests ITEMS frames heap)
+  foreach(level IN ITEMS 0 2 s)
+    add_wasm_aot(${guest}${level} WASM "${${guest}_WASM}" OPTIMIZE ${level})
+    target_link_libraries(measure PRIVATE ${guest}${level})
+    string(APPEND rows "LINKED(${guest}${level})\n")
+    list(APPEND files $<TARGET_FILE:${guest}${level}>)
+  endforeach()
+endforeach()
+foreach(guest IN ITEMS sprintf frames heap)
+  add_wasm_aot(${guest}_image MODULE WASM "${${guest}_WASM}" OPTIMIZE s OPTIONS -g)
+  target_link_libraries(measure PRIVATE ${guest}_image)
+  string(APPEND rows "IMAGE(\"${${guest}_image_IMAGE}\")\n")
+  list(APPEND files "${${guest}_image_IMAGE}")
+endforeach()
+file(CONFIGURE OUTPUT modules.def CONTENT "${rows}")
+target_include_directories(measure PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+add_test(NAME bounds COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/compare.py"
+  $<TARGET_FILE:Ingot::ingot> ${files} -- ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:measure>)
