@@ -1,10 +1,12 @@
 #include "guest.h"
 
+#include "backtrace.h"
 #include "report.h"
 #include "support/files.h"
 
 #include "values.h"
 #include "wasm/module.h"
+#include <ingot/backtrace.h>
 #include <ingot/profile.h>
 
 #include <inttypes.h>
@@ -17,6 +19,7 @@ typedef struct guest {
     ingot_value *values;
     size_t value_count;
     const char *lacking; /* the option that an image should have been compiled with */
+    ingot_backtrace backtrace;
 } guest;
 
 static void list_functions(const ingot_module *module, text *out) {
@@ -82,10 +85,11 @@ static bool parse_arguments(guest *running) {
     return false;
 }
 
-/* Before the start function, so that the limits cover it. */
-static ingot_status set_limits(ingot_instance *instance) {
+/* Before the start function, so that limits and backtraces cover it. */
+static ingot_status prepare(ingot_instance *instance) {
     guest *running = ingot_user_data(instance);
     const guest_request *request = running->request;
+    (void)ingot_record_backtraces(instance, &running->backtrace);
     ingot_status status = request->fuel ? ingot_set_fuel(instance, request->fuel) : INGOT_OK;
     const char *option = "--fuel";
     if (status == INGOT_OK && request->timeout) {
@@ -105,6 +109,8 @@ static int status_of_failure(const guest *running, ingot_status status, const ch
         return report_message("%s: %s", running->path, reason);
     report_message("%s: trap: %s%s", running->path, reason,
                    status == INGOT_TRAP_INTERRUPTED ? " by --timeout" : "");
+    if (running->backtrace.status == status)
+        backtrace_print(&running->backtrace, stderr);
     return EXIT_TRAP;
 }
 
@@ -133,7 +139,7 @@ static int instantiate_and_call(const ingot_module *module, guest *running, ingo
     const ingot_options options = {.user_data = running,
                                    .wasi = wasi,
                                    .max_memory = running->request->max_memory,
-                                   .prepare = set_limits};
+                                   .prepare = prepare};
     ingot_instance *instance;
     ingot_error error;
     ingot_status status = ingot_instance_new(module, &options, &instance, &error);
@@ -179,7 +185,10 @@ static int run_with_wasi(const ingot_module *module, guest *running) {
 }
 
 int guest_run(const ingot_module *module, const guest_request *request) {
-    guest running = {.request = request, .path = request->words[0]};
+    ingot_site sites[INGOT_USUAL_SITES];
+    guest running = {.request = request,
+                     .path = request->words[0],
+                     .backtrace = {.sites = sites, .capacity = COUNT_OF(sites)}};
     diagnostic error = {0};
     if (request->profile && files_are_same(request->profile, running.path))
         return report_message("%s is the module itself; name another file for the profile",

@@ -13,6 +13,8 @@ enum {
     KEY_FEATURES,
     KEY_CACHE_DIR,
     KEY_VERIFY,
+    KEY_STRIP,
+    KEY_BACKTRACE,
     KEY_PROFILE_USE,
     KEY_PROFILE_GENERATE,
     KEY_TARGET,
@@ -33,7 +35,8 @@ enum {
 /* The hidden options are wamrc's spellings. */
 const cli_option settings_code_options[] = {
     {'O', "opt-level", "LEVEL", "0, 1, 2, 3, or s for small code (default: 2)"},
-    {'g', "debug", NULL, "keep names and line numbers for debuggers"},
+    {'g', "debug", NULL, "keep source lines, for backtraces and debuggers"},
+    {KEY_STRIP, "strip", NULL, "leave out the names of functions"},
     {'j', "jobs", "N", "threads to compile on (default: the cores allowed)"},
     {KEY_BOUNDS, "bounds", "MODE",
      "guard: guard pages, the default on 64-bit Linux and Windows\n"
@@ -68,6 +71,7 @@ const cli_option settings_module_options[] = {
      "link: imports are C functions, the default for objects\n"
      "runtime: imports are bound at instantiation"},
     {KEY_INTERRUPTIBLE, "interruptible", NULL, "let deadlines and other threads stop the guest"},
+    {KEY_BACKTRACE, "backtrace", NULL, "add frame tables on bare metal; other targets have them"},
     {KEY_FUEL, "fuel", NULL, "count the guest's work, so that it can be limited"},
     {KEY_PROFILE_GENERATE, "profile-generate", NULL,
      "count what runs, so that a profile can be written"},
@@ -117,6 +121,8 @@ void settings_apply(settings *chosen, int key, const char *value) {
     case KEY_CACHE_DIR: options->cache_dir = cli_string(value); break;
     case KEY_PROFILE_USE: add_profile(chosen, cli_string(value)); break;
     case KEY_PROFILE_GENERATE: options->count = true; break;
+    case KEY_STRIP: options->strip = true; break;
+    case KEY_BACKTRACE: options->backtraces = true; break;
     case KEY_VERIFY: options->verify = true; break;
     case KEY_TARGET: request->triple = cli_string(value); break;
     case KEY_ABI: request->abi = cli_string(value); break;
@@ -153,6 +159,8 @@ void settings_resolve(settings *chosen, const char *input) {
     if (!output_check_name(options->name, &error) ||
         !target_resolve(&chosen->request, &chosen->storage, &chosen->target, &error))
         report_usage("%s", error.message);
+    if (options->strip && options->debug_info)
+        report_usage("-g keeps what --strip leaves out; use one of them");
     options->target = &chosen->target;
     options->guard_pages = chosen->bounds != BOUNDS_CHECK && target_can_guard(&chosen->target);
     if (chosen->bounds == BOUNDS_GUARD && !options->guard_pages)

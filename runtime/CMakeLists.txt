@@ -31,8 +31,8 @@ else()
 endif()
 set(INGOT_PLATFORM ${platform} CACHE STRING "The runtime's platform: posix, windows or freestanding")
 
-set(core access atomic bulk call control cpu error extern function group imports instance link memory profile raise
-  reference reflect shared spawn storage table types)
+set(core access atomic backtrace bulk call control cpu error extern function group imports instance
+  link memory places profile raise reference reflect shared spawn storage table types)
 if(NOT INGOT_PLATFORM STREQUAL "freestanding")
   list(APPEND core deadline fault reservation)
 endif()

@@ -75,7 +75,7 @@ uint32_t ingot_rt_atomic_wait(ingot_instance *instance, void *address, uint64_t 
     bool is_interrupted = result == TIMED_OUT && INGOT_LOAD(instance->interrupted);
     ingot_platform_unlock();
     if (is_interrupted)
-        ingot_rt_trap(instance, INGOT_TRAP_INTERRUPTED);
+        ingot_trap_on_trail(instance, INGOT_TRAP_INTERRUPTED);
     return result;
 }
 

@@ -8,7 +8,7 @@ static size_t next_step(ingot_instance *instance, size_t left) {
     if (left <= STEP || !(instance->descriptor->flags & INGOT_INTERRUPTIBLE))
         return left;
     if (INGOT_LOAD(instance->interrupted))
-        ingot_rt_trap(instance, INGOT_TRAP_INTERRUPTED);
+        ingot_trap_on_trail(instance, INGOT_TRAP_INTERRUPTED);
     return STEP;
 }
 

@@ -2,7 +2,7 @@
  *
  * Every call from the host or from another module makes an activation. Whatever unwinds lands in
  * the innermost one, and is returned as a status. */
-#include "core/instance.h"
+#include "core/frames.h"
 
 /* A local's address must be on the real stack, where AddressSanitizer would not leave it. */
 #define ON_REAL_STACK __attribute__((no_sanitize_address))
@@ -43,6 +43,12 @@ void ingot_rt_unwind(ingot_instance *instance) {
 void ingot_rt_trap(ingot_instance *instance, ingot_status status) {
     instance->pending = status;
     ingot_rt_unwind(instance);
+}
+
+void ingot_trap_on_trail(ingot_instance *instance, ingot_status status) {
+    if (instance->descriptor->flags & INGOT_TRACEABLE && ingot_trail_of(instance)->record)
+        ingot_trail_of(instance)->record(instance, status);
+    ingot_rt_trap(instance, status);
 }
 
 void ingot_run_tail_calls(ingot_instance *instance, ingot_value *values) {

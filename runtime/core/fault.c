@@ -1,6 +1,7 @@
 /* Decides whose a memory fault is. It is a guest's only if the address is in a reservation and the
  * instruction is in the code of an instance that uses it and is in a call. Nothing here depends on
  * the thread, so a call may be suspended on a fiber and resumed anywhere. */
+#include "core/frames.h"
 #include "core/memory.h"
 
 #if INGOT_GUARD_PAGES
@@ -48,7 +49,7 @@ static ingot_instance *find_sharer(uintptr_t pc, uintptr_t sp) {
     return found;
 }
 
-ingot_instance *ingot_fault_owner(uintptr_t pc, uintptr_t sp, uintptr_t address) {
+ingot_instance *ingot_fault_owner(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t address) {
     ingot_instance *owner;
     if (!ingot_reservation_find(address, &owner))
         return NULL;
@@ -56,11 +57,19 @@ ingot_instance *ingot_fault_owner(uintptr_t pc, uintptr_t sp, uintptr_t address)
         owner = find_sharer(pc, sp);
     /* Linked modules share one range of code, so only the call can say which of them faulted. */
     const ingot_activation *call = owner ? ingot_group_of(owner)->activation : NULL;
-    return call && is_code_of(call->running, pc) ? call->running : NULL;
+    if (!call || !is_code_of(call->running, pc))
+        return NULL;
+    if (call->running->descriptor->flags & INGOT_TRACEABLE) {
+        ingot_trail *trail = ingot_trail_of(call->running);
+        trail->pc = pc;
+        trail->sp = sp;
+        trail->link = link;
+    }
+    return call->running;
 }
 
 void ingot_fault_trap(ingot_instance *instance) {
-    ingot_rt_trap(instance, INGOT_TRAP_MEMORY_BOUNDS);
+    ingot_trap_on_trail(instance, INGOT_TRAP_MEMORY_BOUNDS);
 }
 
 #endif

@@ -21,12 +21,18 @@ const ingot_function *ingot_function_at(ingot_instance *instance, uint32_t index
     return function;
 }
 
-/* Passes what is pending to the compiled code that called a builtin, or past it. */
-static void settle(ingot_instance *instance) {
-    bool is_caught =
-        instance->pending == INGOT_EXCEPTION && instance->descriptor->flags & INGOT_CATCHES;
-    if (instance->pending != INGOT_OK && !is_caught)
+/* Passes what is pending to the compiled code that called a builtin, or past it. That code takes
+ * it in any case if its module has one of the flags in `takers`. */
+static void settle_for(ingot_instance *instance, uint32_t takers) {
+    if (instance->pending == INGOT_EXCEPTION)
+        takers |= INGOT_CATCHES;
+    if (instance->pending != INGOT_OK && !(instance->descriptor->flags & takers))
         ingot_rt_unwind(instance);
+}
+
+/* A backtrace can start only in compiled code. */
+static void settle(ingot_instance *instance) {
+    settle_for(instance, INGOT_TRACEABLE);
 }
 
 void ingot_rt_call_function(ingot_instance *instance, const ingot_function *function,
@@ -52,7 +58,7 @@ void ingot_rt_finish_tail_call(ingot_instance *instance, ingot_value *values) {
             ingot_rt_call_function(instance, function, arguments);
     } while (instance->pending == INGOT_TAIL_CALL);
 
-    settle(instance);
+    settle_for(instance, 0);
     for (uint32_t i = 0; i < function->type->result_count; i++)
         values[i] = arguments[i];
 }

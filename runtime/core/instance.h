@@ -278,6 +278,9 @@ static inline ingot_status ingot_enter_function(const ingot_function *function,
 
 void ingot_set_window(ingot_group *group, const ingot_window *window);
 
+/* As ingot_rt_trap, with a backtrace: after a fault, or in a builtin that lower/trail.c wraps. */
+_Noreturn void ingot_trap_on_trail(ingot_instance *instance, ingot_status status);
+
 /* group.c */
 
 /* Makes the two groups one. Fails if they are in calls on different stacks. */

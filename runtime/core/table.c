@@ -67,7 +67,7 @@ void ingot_rt_copy_segment(ingot_instance *instance, void **to, uint32_t segment
     const uint8_t *dropped = ingot_state(instance, descriptor->dropped_state);
     uint32_t size = dropped[descriptor->data_count + segment] ? 0 : info->count;
     if (first > size || count > size - first)
-        ingot_rt_trap(instance, INGOT_TRAP_TABLE_BOUNDS);
+        ingot_trap_on_trail(instance, INGOT_TRAP_TABLE_BOUNDS);
 
     const uint32_t *functions = (const uint32_t *)ingot_follow(&info->functions);
     void *const *values = (void *const *)ingot_state(instance, info->state);

@@ -346,14 +346,14 @@ void *ingot_rt_allocate(ingot_instance *instance, const ingot_type_info *type, u
         heap = make_heap(instance);
     uint64_t size = ingot_object_size(type, length);
     if (!heap || size > heap->max_old)
-        ingot_rt_trap(instance, INGOT_TRAP_HEAP_EXHAUSTED);
+        ingot_trap_on_trail(instance, INGOT_TRAP_HEAP_EXHAUSTED);
 
     measure_nurseries(ingot_first_heap(ingot_group_of(instance)));
     ingot_word *object = size <= heap->window / LARGE_OF_WINDOW
                              ? allocate_young(heap, (size_t)size)
                              : allocate_old(heap, type, (size_t)size);
     if (!object)
-        ingot_rt_trap(instance, INGOT_TRAP_HEAP_EXHAUSTED);
+        ingot_trap_on_trail(instance, INGOT_TRAP_HEAP_EXHAUSTED);
     *object |= (uintptr_t)type;
     if (type->form == INGOT_ARRAY)
         ((ingot_array *)object)->length = length;

@@ -89,8 +89,8 @@ bool ingot_platform_discard(void *start, size_t size);
  * NULL, it leaves the fault to whoever handled faults before. */
 bool ingot_platform_catch_faults(void);
 
-/* The core defines these two. */
-ingot_instance *ingot_fault_owner(uintptr_t pc, uintptr_t sp, uintptr_t address);
+/* The core defines these two. `link` is the link register, on a CPU that has one. */
+ingot_instance *ingot_fault_owner(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t address);
 _Noreturn void ingot_fault_trap(ingot_instance *instance);
 
 #endif

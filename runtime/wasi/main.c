@@ -2,6 +2,7 @@
 #include "command.h"
 #include "system.h"
 
+#include <ingot/backtrace.h>
 #include <ingot/wasi.h>
 
 #include <stdio.h>
@@ -83,13 +84,30 @@ static void free_grants(grants *granted) {
     free(granted->directories);
 }
 
-static int run(const ingot_module *module, const ingot_wasi_options *options, ingot_error *error,
-               const char **problem) {
+static ingot_status record_backtraces(ingot_instance *instance) {
+    (void)ingot_record_backtraces(instance, ingot_user_data(instance));
+    return INGOT_OK;
+}
+
+/* A trap in another thread leaves this one's backtrace with another status. */
+static void print_backtrace(const ingot_backtrace *trace, const char *problem) {
+    size_t size = ingot_backtrace_format(trace, NULL, 0) + 1;
+    char *lines = strcmp(problem, ingot_status_text(trace->status)) == 0 ? malloc(size) : NULL;
+    if (lines && ingot_backtrace_format(trace, lines, size))
+        (void)fputs(lines, stderr);
+    free(lines);
+}
+
+static int run(const ingot_module *module, const ingot_wasi_options *options,
+               ingot_backtrace *trace, ingot_error *error, const char **problem) {
     ingot_wasi *wasi;
     ingot_instance *instance;
     ingot_status status = ingot_wasi_new(options, &wasi, error);
     if (status == INGOT_OK)
-        status = ingot_instance_new(module, &(ingot_options){.wasi = wasi}, &instance, error);
+        status = ingot_instance_new(
+            module,
+            &(ingot_options){.user_data = trace, .wasi = wasi, .prepare = record_backtraces},
+            &instance, error);
     int code;
     if (status == INGOT_OK) {
         code = command_run(instance, problem);
@@ -106,6 +124,8 @@ static int run(const ingot_module *module, const ingot_wasi_options *options, in
 int ingot_wasi_main(const ingot_module *module, int argc, char **argv) {
     const ingot_wasi_stream inherited = {.kind = INGOT_WASI_INHERIT};
     grants granted = {0};
+    ingot_site sites[INGOT_USUAL_SITES];
+    ingot_backtrace trace = {.sites = sites, .capacity = INGOT_USUAL_SITES};
     ingot_error error;
     const char *problem = NULL;
     int code = COMMAND_FAILED;
@@ -119,7 +139,7 @@ int ingot_wasi_main(const ingot_module *module, int argc, char **argv) {
                                             .directories = granted.directories,
                                             .directory_count = granted.directory_count,
                                             .max_open_files = UINT32_MAX};
-        code = run(module, &options, &error, &problem);
+        code = run(module, &options, &trace, &error, &problem);
     } else {
         problem = ingot_status_text(INGOT_OUT_OF_MEMORY);
     }
@@ -127,5 +147,7 @@ int ingot_wasi_main(const ingot_module *module, int argc, char **argv) {
     if (problem)
         (void)fprintf(stderr, "%s: %s: %s\n", ingot_module_name(module),
                       code == COMMAND_TRAPPED ? "trap" : "error", problem);
+    if (problem && code == COMMAND_TRAPPED)
+        print_backtrace(&trace, problem);
     return code;
 }

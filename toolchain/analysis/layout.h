@@ -3,13 +3,15 @@
 #ifndef ANALYSIS_LAYOUT_H
 #define ANALYSIS_LAYOUT_H
 
+#include <ingot/abi/frames.h>
 #include <ingot/abi/heap.h>
 
 typedef struct field {
     uint32_t offset, size;
 } field;
 
-#define LAYOUT_RECORDS(R) INGOT_DESCRIPTOR_RECORDS(R) INGOT_STATE_RECORDS(R) INGOT_HEAP_RECORDS(R)
+#define LAYOUT_RECORDS(R) \
+    INGOT_DESCRIPTOR_RECORDS(R) INGOT_STATE_RECORDS(R) INGOT_HEAP_RECORDS(R) INGOT_FRAME_RECORDS(R)
 
 /* For example layout.memory.base.offset, and layout.memory.record_size. */
 typedef struct layout {

@@ -10,9 +10,24 @@ typedef struct source_line {
     uint32_t file, line, column;
 } source_line;
 
+/* A function, or a call that the guest's compiler inlined. */
+typedef struct source_scope {
+    const char *name; /* printable, with its namespaces; one copy for each function; may be empty */
+    const struct source_scope *parent; /* what it was inlined into, or NULL */
+    source_line call;                  /* and where */
+} source_scope;
+
+/* The innermost scope, or NULL, from `offset` to the next one's. */
+typedef struct scope_change {
+    uint32_t offset;
+    const source_scope *scope;
+} scope_change;
+
 typedef struct source_lines {
     VECTOR(source_line) rows; /* in order of offset */
     VECTOR(char *) files;
+    VECTOR(scope_change) scopes; /* in order of offset */
+    arena storage;
 } source_lines;
 
 /* The result is empty for a module with no DWARF, and after a failure. */
@@ -21,5 +36,6 @@ void source_lines_free(source_lines *lines);
 
 /* NULL if there is no source for that offset. */
 const source_line *source_line_at(const source_lines *lines, uint32_t offset);
+const source_scope *source_scope_at(const source_lines *lines, uint32_t offset);
 
 #endif

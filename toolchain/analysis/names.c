@@ -3,11 +3,16 @@
 #include "support/map.h"
 
 #include <inttypes.h>
+#include <libiberty/demangle.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Longer names, as C++ templates make, are cut short in symbols. */
-enum { MAX_SYMBOL_NAME = 200 };
+enum { MAX_SYMBOL_NAME = 200, MAX_MANGLED_NAME = 4096 };
+
+/* What a profiler should show of such a name. No dot, quote or @, which mean more in a symbol. */
+#define SYMBOL_PUNCTUATION " :<>(),*&[]{}~=+-"
 
 typedef struct claim {
     const char *name;
@@ -59,11 +64,11 @@ static bool is_identifier_byte(char byte) {
 }
 
 /* Returns whether the name stayed as it is. */
-static bool append_escaped(text *out, char separator, wasm_name name) {
+static bool append_escaped(text *out, char separator, wasm_name name, const char *kept) {
     bool plain = true;
     text_append(out, &separator, 1);
     for (uint32_t i = 0; i < name.size; i++) {
-        if (is_identifier_byte(name.bytes[i])) {
+        if (is_identifier_byte(name.bytes[i]) || (name.bytes[i] && strchr(kept, name.bytes[i]))) {
             text_append(out, &name.bytes[i], 1);
         } else {
             text_printf(out, "x%02X", (unsigned char)name.bytes[i]);
@@ -78,9 +83,9 @@ static bool spell(text *out, const char *prefix, wasm_name first, const wasm_nam
     out->count = 0;
     text_printf(out, "%s", prefix);
     size_t start = out->count + 1;
-    bool plain = append_escaped(out, '_', first);
+    bool plain = append_escaped(out, '_', first, "");
     if (second)
-        plain &= append_escaped(out, '_', *second);
+        plain &= append_escaped(out, '_', *second, "");
     /* These belong to the header; with their first letter escaped they no longer clash. */
     if (strcmp(out->items + start, "module") != 0 && strncmp(out->items + start, "module_", 7) != 0)
         return plain;
@@ -131,6 +136,45 @@ c_names c_names_assign(const wasm_module *module, const char *prefix, arena *own
     return result;
 }
 
+typedef struct demangling {
+    text *out;
+    jmp_buf full;
+} demangling;
+
+/* A short symbol can stand for a name of any length. */
+static void append_demangled(const char *bytes, size_t size, void *data) {
+    demangling *state = data;
+    text_append(state->out, bytes, size);
+    if (state->out->count > MAX_FUNCTION_NAME)
+        longjmp(state->full, 1);
+}
+
+/* The linker has demangled the names of C++, but rustc tells it to leave its own. */
+static void demangle(text *out, wasm_name name) {
+    text mangled = {0};
+    text_append(&mangled, name.bytes, name.size);
+    demangling state = {.out = out};
+    out->count = 0;
+    if (!setjmp(state.full) &&
+        (name.size > MAX_MANGLED_NAME ||
+         !rust_demangle_callback(mangled.items, 0, append_demangled, &state))) {
+        out->count = 0;
+        text_append(out, name.bytes, name.size);
+    }
+    text_free(&mangled);
+}
+
+const char *printable_name(const text *name, arena *owner) {
+    text shown = {0};
+    text_append_printable(&shown, name->items,
+                          name->count < MAX_FUNCTION_NAME ? name->count : MAX_FUNCTION_NAME);
+    if (name->count > MAX_FUNCTION_NAME)
+        text_printf(&shown, "...");
+    char *copy = memcpy(ARENA_NEW(owner, char, shown.count + 1), text_string(&shown), shown.count);
+    text_free(&shown);
+    return copy;
+}
+
 /* Symbols follow names where there are any, so they survive the renumbering that a relink causes.
  */
 void plan_symbols(plan *p) {
@@ -141,25 +185,35 @@ void plan_symbols(plan *p) {
             known[module->exports[i].index] = module->exports[i].name;
 
     namespace names = {.owner = &p->storage};
-    text symbol = {0};
+    text name = {0}, symbol = {0};
     for (uint32_t i = 0; i < module->function_count; i++) {
         const wasm_function *function = &module->functions[i];
-        wasm_name name = function->name.size ? function->name
-                         : function->import  ? function->import->name
-                                             : known[i];
-        if (name.size > MAX_SYMBOL_NAME)
-            name.size = MAX_SYMBOL_NAME;
+        demangle(&name, function->name.size ? function->name
+                        : function->import  ? function->import->name
+                                            : known[i]);
+        if (!name.count)
+            text_printf(&name, "function%" PRIu32, i);
+        p->functions[i].name = printable_name(&name, &p->storage);
         symbol.count = 0;
         text_printf(&symbol, "%s", p->prefix);
-        if (name.size)
-            append_escaped(&symbol, '.', name);
-        else
-            text_printf(&symbol, ".function%" PRIu32, i);
+        uint32_t kept = name.count < MAX_SYMBOL_NAME ? (uint32_t)name.count : MAX_SYMBOL_NAME;
+        append_escaped(&symbol, '.', (wasm_name){name.items, kept}, SYMBOL_PUNCTUATION);
         p->functions[i].symbol = take_unique(&names, &symbol, '.');
     }
+    text_free(&name);
     text_free(&symbol);
     map_free(&names.claims);
     free(known);
+}
+
+void strip_symbols(plan *p) {
+    size_t size = strlen(p->prefix) + sizeof ".function4294967295";
+    for (uint32_t i = 0; i < p->module->function_count; i++) {
+        char *symbol = ARENA_NEW(&p->storage, char, size);
+        snprintf(symbol, size, "%s.function%" PRIu32, p->prefix, i);
+        p->functions[i].symbol = symbol;
+        p->functions[i].name = "";
+    }
 }
 
 const char *version_prefix(const char *name, unsigned version, arena *owner) {

@@ -8,7 +8,7 @@
 #ifndef ANALYSIS_NAMES_H
 #define ANALYSIS_NAMES_H
 
-#include "support/memory.h"
+#include "support/text.h"
 
 #include <stdbool.h>
 
@@ -22,6 +22,10 @@ typedef struct c_names {
 
 /* Besides NAME_module, the header may define identifiers that start with NAME_module_. */
 c_names c_names_assign(const struct wasm_module *module, const char *prefix, arena *owner);
+
+/* A function's name as backtraces and debuggers show it: cut short past this many bytes. */
+enum { MAX_FUNCTION_NAME = 500 };
+const char *printable_name(const text *name, arena *owner);
 
 /* What the hidden symbols of one version of a module start with. */
 const char *version_prefix(const char *name, unsigned version, arena *owner);

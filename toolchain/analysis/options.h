@@ -28,6 +28,8 @@ typedef struct compile_options {
     bool runtime_imports; /* implied by `image` */
     bool interruptible;
     bool fuel;
+    bool backtraces; /* on bare metal too */
+    bool strip;      /* leave out the names of functions */
     bool debug_info;
     const struct source_lines *lines; /* for `debug_info`, or NULL */
     bool count;                       /* keep counters, for a profile */

@@ -162,6 +162,8 @@ static void place_counters(plan *p, uint64_t *end) {
 static uint64_t lay_out_state(plan *p) {
     uint32_t word = p->target->pointer_size;
     uint64_t end = p->layout.instance.record_size;
+    if (p->flags & INGOT_TRACEABLE)
+        end += p->layout.trail.record_size;
     place_lasting_state(p, &end);
     p->reset_state = (uint32_t)end;
     place_globals(p, &end, false);
@@ -234,6 +236,9 @@ static bool make_plan(plan *p, diagnostic *error) {
     plan_heat(p);
     plan_symbols(p);
     plan_partitions(p);
+    /* Only now, so that the code is that of a build with names, which can resolve its sites. */
+    if (p->options->strip)
+        strip_symbols(p);
 
     uint64_t size = lay_out_state(p);
     if (size > MAX_INSTANCE_SIZE)
@@ -246,6 +251,12 @@ static bool make_plan(plan *p, diagnostic *error) {
     return true;
 }
 
+/* Frames are known only to the back end, which for IR is another program's. */
+static bool is_traceable(const compile_options *options) {
+    return (options->target->hosted || options->backtraces) &&
+           (options->form == FORM_OBJECT || options->form == FORM_ASSEMBLY);
+}
+
 bool plan_module(const wasm_module *module, const compile_options *options, plan *result,
                  diagnostic *error) {
     *result = (plan){
@@ -254,7 +265,8 @@ bool plan_module(const wasm_module *module, const compile_options *options, plan
         .target = options->target,
         .layout = layout_for(options->target->pointer_size),
         .flags = (options->interruptible ? INGOT_INTERRUPTIBLE : 0U) |
-                 (options->fuel ? INGOT_METERS_FUEL : 0U),
+                 (options->fuel ? INGOT_METERS_FUEL : 0U) |
+                 (is_traceable(options) ? INGOT_TRACEABLE : 0U),
     };
     if (make_plan(result, error))
         return true;

@@ -37,6 +37,7 @@ typedef enum tail_strategy {
 
 typedef struct function_plan {
     const char *symbol;
+    const char *name;       /* for people: printable, and empty once stripped */
     const char *native;     /* the C function of an import bound by the linker */
     uint32_t slot;          /* among the descriptor's functions, or INGOT_NO_INDEX */
     uint32_t binding_state; /* of an import bound at run time */

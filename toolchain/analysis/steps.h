@@ -31,6 +31,7 @@ void plan_calls(plan *p, call_sites sites);
 
 void plan_heat(plan *p);
 void plan_symbols(plan *p);
+void strip_symbols(plan *p);
 void plan_partitions(plan *p);
 
 /* For the parameters and results of a type, in the state that a pending call or exception uses. */

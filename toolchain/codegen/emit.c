@@ -1,5 +1,6 @@
 #include "codegen/emit.h"
 
+#include "codegen/frames.h"
 #include "codegen/pipeline.h"
 #include "codegen/selects.h"
 #include "codegen/survey.h"
@@ -43,9 +44,9 @@ static void receive_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
     static const char size_label[] = "stack frame size (";
     findings *found = context;
     char *message = LLVMGetDiagInfoDescription(info);
-    const char *size = strstr(message, size_label), *open = strchr(message, '\''),
+    const char *size = strstr(message, size_label), *open = size ? strchr(size, '\'') : NULL,
                *close = strrchr(message, '\'');
-    if (size && open != close)
+    if (open && open != close)
         note_frame(found, open + 1, (size_t)(close - open - 1),
                    strtoull(size + strlen(size_label), NULL, 10));
     else if (LLVMGetDiagInfoSeverity(info) <= LLVMDSWarning)
@@ -89,20 +90,15 @@ static void write_ir(const unit *u, text *result) {
 }
 
 /* The back end runs for IR too, since only it can tell which frames are large. */
-static bool generate(const unit *u, LLVMTargetMachineRef machine, text *result, diagnostic *error) {
+static bool generate(unit *u, LLVMTargetMachineRef machine, text *result, diagnostic *error) {
     code_form form = u->plan->options->form;
     bool as_ir = form == FORM_LLVM_IR || form == FORM_LLVM_BITCODE;
     if (as_ir)
         write_ir(u, result);
-    char *message = NULL;
-    LLVMMemoryBufferRef code;
-    if (LLVMTargetMachineEmitToMemoryBuffer(
-            machine, u->module, form == FORM_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile, &message,
-            &code)) {
-        fail(error, "LLVM could not generate code: %s", message);
-        LLVMDisposeMessage(message);
-        return false;
-    }
+    LLVMMemoryBufferRef code =
+        emit_with_frames(u, machine, form == FORM_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile);
+    if (!code)
+        return fail(error, "LLVM cannot emit this kind of file");
     if (as_ir)
         LLVMDisposeMemoryBuffer(code);
     else

@@ -47,6 +47,8 @@ llvm_blake3_hasher store_key_begin(const compile_options *options) {
                                 options->runtime_imports,
                                 options->interruptible,
                                 options->fuel,
+                                options->backtraces,
+                                options->strip,
                                 options->debug_info,
                                 options->count,
                                 options->check_guest_stack,

@@ -33,14 +33,16 @@ static void use_again(const unit *u, LLVMValueRef load) {
 
 void keep_loads_whole(const unit *u) {
     const target *machine = u->plan->target;
-    if (!machine->vector_unit || !(u->plan->flags & INGOT_USES_GUARD_PAGES))
+    /* With -g a load is never part of another instruction, whose location its fault would take. */
+    bool all = u->plan->options->debug_info;
+    if ((!machine->vector_unit && !all) || !(u->plan->flags & INGOT_USES_GUARD_PAGES))
         return;
     for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
         EACH_BLOCK (block, f) {
             bool masks = machine->masks_faults && may_use_masks(u, block);
             EACH_INSTRUCTION (load, block)
                 if (LLVMIsALoadInst(load) && LLVMGetVolatile(load) &&
-                    (is_vector(load) || (masks && may_reach_vector_unit(load))))
+                    (all || is_vector(load) || (masks && may_reach_vector_unit(load))))
                     use_again(u, load);
         }
 }

@@ -70,7 +70,9 @@ void forward_to_builtin(emitter *e, unsigned builtin, LLVMValueRef callee, uint3
     push_parameters(e, type_index);
     store_values(e, values, pop_many(e, signature.param_count), signature.param_count);
     call_builtin(e, builtin, (LLVMValueRef[]){callee, values});
-    if (signature.result_count)
+    if (e->plan->flags & INGOT_TRACEABLE)
+        check_raised(e);
+    else if (signature.result_count)
         resume_after_call(e, e->plan->flags & INGOT_CATCHES ? CALL_THROWS : 0, type_index);
     push_values(e, values, signature.results, signature.result_count);
     return_results(e, type_index);

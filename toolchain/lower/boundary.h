@@ -23,6 +23,8 @@ void forward_to_builtin(emitter *e, unsigned builtin, LLVMValueRef callee, uint3
 
 /* host.c: between the module and C */
 
+/* A host function cannot unwind, so it leaves a trap or an exception pending. This acts on that. */
+void check_raised(emitter *e);
 void define_import(emitter *e, uint32_t index);
 void define_exports(unit *u);
 

@@ -1,5 +1,6 @@
-/* Line tables for -g. A function with DWARF of its own keeps its source lines. Any other is in the
- * file NAME.wasm, where a line is an offset in the module. */
+/* Locations for -g. A function with DWARF of its own keeps its source lines and inlined calls. Any
+ * other is in the file NAME.wasm, where a line is an offset in the module. In both, a location's
+ * discriminator is that offset. */
 #include "analysis/lines.h"
 #include "lower/emitter.h"
 
@@ -36,64 +37,123 @@ void debug_open_unit(unit *u) {
     add_flag(u, "Dwarf Version", DWARF_VERSION);
 }
 
+/* Calls that were merged would lose their locations. */
+static void keep_calls_apart(const unit *u, LLVMValueRef function) {
+    LLVMAttributeRef apart = attribute_named(u, "nomerge", 0);
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i))
+            if (LLVMIsACallInst(i) && !LLVMIsAIntrinsicInst(i))
+                LLVMAddCallSiteAttribute(i, WHOLE_FUNCTION, apart);
+}
+
 void debug_close_unit(unit *u) {
     if (!u->debug)
         return;
+    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+        keep_calls_apart(u, f);
     LLVMDIBuilderFinalize(u->debug);
     LLVMDisposeDIBuilder(u->debug);
     u->debug = NULL;
 }
 
-static const source_line *line_at(const emitter *e, uint32_t offset) {
-    const source_lines *lines = e->plan->options->lines;
-    return lines ? source_line_at(lines, offset) : NULL;
+static const source_lines *source_of(const emitter *e) {
+    static const source_lines none;
+    return e->plan->options->lines ? e->plan->options->lines : &none;
 }
 
 static LLVMMetadataRef file_of(const emitter *e, const source_line *place) {
-    return file_named(e->unit, e->plan->options->lines->files.items[place->file]);
+    return file_named(e->unit, source_of(e)->files.items[place->file]);
 }
 
-static void set_location(emitter *e, uint32_t line, uint32_t column, LLVMMetadataRef scope) {
-    LLVMSetCurrentDebugLocation2(
-        e->ir, LLVMDIBuilderCreateDebugLocation(e->unit->context, line, column, scope, NULL));
+static LLVMMetadataRef new_function(const unit *u, const char *name, LLVMMetadataRef file,
+                                    uint32_t line) {
+    LLVMMetadataRef type =
+        LLVMDIBuilderCreateSubroutineType(u->debug, file, NULL, 0, LLVMDIFlagZero);
+    return LLVMDIBuilderCreateFunction(u->debug, file, name, strlen(name), "", 0, file, line, type,
+                                       false, true, line, LLVMDIFlagZero, false);
+}
+
+/* A scope with no parent is the function that is being lowered. */
+static LLVMMetadataRef function_of(emitter *e, const source_scope *scope) {
+    LLVMMetadataRef outermost = LLVMGetSubprogram(e->function);
+    if (!scope || !scope->parent)
+        return outermost;
+    LLVMMetadataRef function = map_get(&e->unit->inlined_functions, map_address(scope->name));
+    if (!function) {
+        function = new_function(e->unit, *scope->name ? scope->name : "?",
+                                LLVMDIScopeGetFile(outermost), 0);
+        map_put(&e->unit->inlined_functions, map_address(scope->name), function);
+    }
+    return function;
+}
+
+static LLVMMetadataRef location_in(emitter *e, const source_scope *scope, const source_line *place,
+                                   uint32_t offset);
+
+/* Where the guest's compiler inlined the scope, or NULL. */
+static LLVMMetadataRef call_of(emitter *e, const source_scope *scope) {
+    if (!scope || !scope->parent)
+        return NULL;
+    LLVMMetadataRef call = map_get(&e->inlined_calls, map_address(scope));
+    if (!call) {
+        call = location_in(e, scope->parent, scope->call.line ? &scope->call : NULL, 0);
+        map_put(&e->inlined_calls, map_address(scope), call);
+    }
+    return call;
+}
+
+static LLVMMetadataRef location_in(emitter *e, const source_scope *scope, const source_line *place,
+                                   uint32_t offset) {
+    unit *u = e->unit;
+    LLVMMetadataRef within = function_of(e, scope), own_file = LLVMDIScopeGetFile(within);
+    LLVMMetadataRef file = place && own_file != u->module_file ? file_of(e, place) : own_file;
+    if (offset || file != own_file)
+        within = LLVMDIBuilderCreateLexicalBlockFile(u->debug, within, file, offset);
+    return LLVMDIBuilderCreateDebugLocation(u->context, place ? place->line : 0,
+                                            place ? place->column : 0, within, call_of(e, scope));
+}
+
+static void locate(emitter *e, uint32_t offset, bool keeps_offset) {
+    const source_line *place = &(source_line){.line = offset};
+    const source_scope *scope = NULL;
+    if (LLVMDIScopeGetFile(LLVMGetSubprogram(e->function)) != e->unit->module_file) {
+        place = source_line_at(source_of(e), offset);
+        scope = source_scope_at(source_of(e), offset);
+    }
+    LLVMSetCurrentDebugLocation2(e->ir, location_in(e, scope, place, keeps_offset ? offset : 0));
 }
 
 void debug_enter_function(emitter *e) {
     unit *u = e->unit;
     if (!u->debug)
         return;
-    const wasm_function *source = &e->module->functions[e->index];
-    const char *symbol = e->plan->functions[e->index].symbol;
-    text name = {0};
-    if (source->name.size)
-        text_append_printable(&name, source->name.bytes, source->name.size);
-    else
-        text_printf(&name, "%s", symbol);
-    const source_line *start = line_at(e, source->entry_offset);
-    LLVMMetadataRef file = start ? file_of(e, start) : u->module_file;
-    uint32_t line = start ? start->line : source->entry_offset;
-    LLVMMetadataRef type =
-        LLVMDIBuilderCreateSubroutineType(u->debug, file, NULL, 0, LLVMDIFlagZero);
-    LLVMMetadataRef function =
-        LLVMDIBuilderCreateFunction(u->debug, file, name.items, name.count, "", 0, file, line, type,
-                                    false, true, line, LLVMDIFlagZero, false);
-    text_free(&name);
-    LLVMSetSubprogram(e->function, function);
-    set_location(e, line, 0, function);
+    uint32_t entry = e->module->functions[e->index].entry_offset;
+    const source_line *start = source_line_at(source_of(e), entry);
+    const source_scope *scope = source_scope_at(source_of(e), entry);
+    while (scope && scope->parent)
+        scope = scope->parent;
+    LLVMSetSubprogram(
+        e->function,
+        new_function(u, scope && *scope->name ? scope->name : e->plan->functions[e->index].name,
+                     start ? file_of(e, start) : u->module_file, start ? start->line : entry));
+    debug_locate_start(e);
 }
 
-void debug_locate(emitter *e, uint32_t offset) {
+void debug_locate_start(emitter *e) {
+    LLVMMetadataRef function = LLVMGetSubprogram(e->function);
+    if (function)
+        LLVMSetCurrentDebugLocation2(
+            e->ir, LLVMDIBuilderCreateDebugLocation(
+                       e->unit->context, LLVMDISubprogramGetLine(function), 0, function, NULL));
+}
+
+void debug_locate(emitter *e, const wasm_instruction *instruction) {
     if (!e->unit->debug)
         return;
-    /* No trap block is shared, so that each has the line that caused it. */
+    /* No trap block or bounds check is shared, so that each has the instruction that failed. */
     memset((void *)e->traps, 0, sizeof e->traps);
-    LLVMMetadataRef scope = LLVMGetSubprogram(e->function);
-    if (LLVMDIScopeGetFile(scope) == e->unit->module_file) {
-        set_location(e, offset, 0, scope);
-        return;
-    }
-    const source_line *place = line_at(e, offset);
-    if (place && file_of(e, place) != LLVMDIScopeGetFile(scope))
-        scope = LLVMDIBuilderCreateLexicalBlockFile(e->unit->debug, scope, file_of(e, place), 0);
-    set_location(e, place ? place->line : 0, place ? place->column : 0, scope);
+    e->epoch++;
+    locate(e, instruction->offset,
+           wasm_opcodes[instruction->opcode].family != WASM_FAMILY_VARIABLE);
 }

@@ -1,6 +1,8 @@
 /* Builds the descriptor of ingot/abi/descriptor.h, and the other constant data of a module. */
 #include "lower/blob.h"
 #include "lower/boundary.h"
+#include "lower/lower.h"
+#include "lower/trail.h"
 
 #include <ingot/version.h>
 #include <llvm-c/blake3.h>
@@ -301,6 +303,20 @@ static void describe_counters(writer *w) {
     }
 }
 
+static void describe_frame_tables(writer *w) {
+    unit *u = w->blob.unit;
+    uint32_t count = (uint32_t)lower_unit_count(w->plan);
+    uint64_t at = add_words(w, count + 1);
+    LINK(w, descriptor, 0, frame_tables, at);
+    for (uint32_t i = 0; i < count; i++, at += word32.size) {
+        text name = frame_table_symbol(w->plan, i);
+        LLVMValueRef table = LLVMAddGlobal(u->module, LLVMArrayType2(u->i8, 0), name.items);
+        text_free(&name);
+        make_hidden(table);
+        blob_refer(&w->blob, at, word32, table);
+    }
+}
+
 /* Lets the runtime share the pages that the first run of active segments fills. */
 static void hash_initial_data(writer *w) {
     const wasm_module *module = w->module;
@@ -409,6 +425,8 @@ void define_descriptor(unit *u) {
     /* The API reads them from the first version. */
     if (p->options->kept_section_count && p->options->version == 0)
         describe_sections(&w);
+    if (p->flags & INGOT_TRACEABLE)
+        describe_frame_tables(&w);
     describe_interface(&w);
     describe_module(&w);
     describe_data(&w);

@@ -37,6 +37,7 @@ void emitter_end(emitter *e) {
     map_free(&e->anchors);
     map_free(&e->rethrown);
     map_free(&e->stack_values);
+    map_free(&e->inlined_calls);
     arena_free(&e->storage);
 }
 

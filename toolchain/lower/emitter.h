@@ -28,8 +28,9 @@ typedef struct emitter {
     map checks;   /* bounds.c: the last check of each address */
     map anchors;  /* bounds.c: for a value, the lowest address made from it that was in bounds */
     map rethrown; /* the offsets of the legacy `try`s that are rethrown from */
-    map stack_values; /* guest_stack.c: the values that are known to lie in the stack */
-    uint32_t epoch;   /* advances at each side effect or branch */
+    map stack_values;  /* guest_stack.c: the values that are known to lie in the stack */
+    map inlined_calls; /* debug.c: the location of each, by its source_scope */
+    uint32_t epoch;    /* advances at each side effect or branch */
     uint64_t unpaid_fuel;
     uint32_t counter; /* counters.c: the next, and how often the profile came this way */
     uint64_t executions;
@@ -244,8 +245,9 @@ void weigh_call(const emitter *e, uint32_t callee, LLVMValueRef call);
 void debug_open_unit(unit *u);
 void debug_close_unit(unit *u);
 void debug_enter_function(emitter *e);
-/* What is built next belongs to the instruction at this offset. */
-void debug_locate(emitter *e, uint32_t offset);
+/* What is built next belongs to this instruction; or to the start of the function. */
+void debug_locate(emitter *e, const wasm_instruction *instruction);
+void debug_locate_start(emitter *e);
 
 /* guest_stack.c */
 

@@ -3,6 +3,7 @@
  * An exception in flight is the instance's `pending` fields. Each `try` has one block where all
  * that is thrown in its body arrives, and which compares tags. */
 #include "lower/control.h"
+#include "lower/trail.h"
 
 frame *current_handler(emitter *e) {
     return e->frames.count ? frame_at(e, 0)->handler : NULL;
@@ -38,6 +39,7 @@ static void throw_new(emitter *e, uint32_t tag) {
     store_state(e, e->plan->layout.instance.pending_values, payload);
     store_state(e, e->plan->layout.instance.pending_target, tag_address(e, tag));
     set_pending(e, INGOT_EXCEPTION);
+    trail_record_exception(e, true);
     branch_to_handler(e, current_handler(e));
 }
 

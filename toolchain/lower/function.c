@@ -91,7 +91,7 @@ static void limit_block_length(emitter *e) {
 }
 
 static void lower_instruction(emitter *e, const wasm_instruction *instruction) {
-    debug_locate(e, instruction->offset);
+    debug_locate(e, instruction);
     if (e->reachable) {
         limit_block_length(e);
         e->unpaid_fuel++;
@@ -124,6 +124,7 @@ static void lower_body(emitter *e, wasm_range body) {
 void lower_function(emitter *e, uint32_t index) {
     const wasm_function *source = &e->module->functions[index];
     e->index = index;
+    add_text_attribute(e->unit, e->function, GUEST_NAME, e->plan->functions[index].name);
     debug_enter_function(e);
     ssa_begin(e);
     look_ahead(e, source->body);

@@ -1,6 +1,7 @@
 /* Calls between the module and C: imports, and the typed functions for exports. */
 #include "lower/boundary.h"
 #include "lower/control.h"
+#include "lower/trail.h"
 
 /* The host never sees a traced reference, but a handle in its place. */
 static ingot_type host_type(ingot_type type) {
@@ -40,8 +41,7 @@ static LLVMValueRef to_host(emitter *e, LLVMValueRef value, ingot_type type) {
     return copy;
 }
 
-/* A host function cannot unwind, so it leaves a trap or an exception pending. */
-static void check_raised(emitter *e) {
+void check_raised(emitter *e) {
     LLVMValueRef status = load_state(e, e->plan->layout.instance.pending, e->unit->i32);
     LLVMBasicBlockRef raised = new_block(e);
     branch_rarely(e, LLVMBuildIsNotNull(e->ir, status, ""), raised);
@@ -50,12 +50,14 @@ static void check_raised(emitter *e) {
     if (e->plan->flags & INGOT_CATCHES) {
         LLVMBasicBlockRef trapped = new_block(e);
         branch_rarely(e, compare(e, LLVMIntNE, status, constant_i32(e, INGOT_EXCEPTION)), trapped);
+        trail_record_exception(e, false);
         return_pending(e);
         enter_block(e, trapped);
     }
     call_builtin(e, INGOT_BUILTIN_unwind, NULL);
     LLVMBuildUnreachable(e->ir);
     LLVMPositionBuilderAtEnd(e->ir, returned);
+    e->reachable = true;
 }
 
 /* Calls `code`, or if that is NULL the C function called `symbol`. */
@@ -113,6 +115,7 @@ static void define_dynamic_import(emitter *e, uint32_t index) {
 void define_import(emitter *e, uint32_t index) {
     const function_plan *planned = &e->plan->functions[index];
     uint32_t type = e->module->functions[index].type;
+    add_text_attribute(e->unit, e->function, GUEST_NAME, planned->name);
     if (planned->native) {
         forward_to_c(e, NULL, planned->native, type);
         return;

@@ -2,6 +2,7 @@
 
 #include "lower/boundary.h"
 #include "lower/stack.h"
+#include "lower/trail.h"
 
 size_t lower_unit_count(const plan *p) {
     return p->partitions.count + (p->partitions.count > 1);
@@ -56,6 +57,7 @@ bool lower_heap_operations(unit *u) {
 
 void lower_finish_unit(unit *u, const large_frames *known) {
     add_stack_checks(u, known);
+    define_trail_wrappers(u);
     place_guest_code(u);
 }
 

@@ -112,6 +112,7 @@ static void check_before_calls(unit *u, LLVMValueRef function) {
                 if (LLVMGetSuccessor(branch, i) == block)
                     LLVMSetSuccessor(branch, i, check);
         }
+        debug_locate_start(&e);
         check_then(&e, 0, block);
         emitter_end(&e);
     }

@@ -1,5 +1,5 @@
 /* Access to the instance, and calls to the runtime. */
-#include "lower/emitter.h"
+#include "lower/trail.h"
 
 enum { MAX_BUILTIN_PARAMETERS = 8 };
 
@@ -134,6 +134,9 @@ static LLVMValueRef as_argument(emitter *e, LLVMValueRef value, builtin_kind kin
 }
 
 static LLVMValueRef builtin_address(emitter *e, unsigned builtin, LLVMTypeRef prototype) {
+    LLVMValueRef wrapper = trail_wrapper(e, builtin, prototype);
+    if (wrapper)
+        return wrapper;
     if (!e->plan->options->image)
         return external_function(e, builtins[builtin].symbol, prototype);
     LLVMValueRef table = load_state(e, e->plan->layout.instance.builtins, e->unit->pointer);

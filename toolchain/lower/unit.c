@@ -95,6 +95,7 @@ void unit_open(unit *u, const plan *p, uint32_t partition, LLVMTargetMachineRef 
 void unit_close(unit *u) {
     map_free(&u->functions);
     map_free(&u->prototypes);
+    map_free(&u->inlined_functions);
     VECTOR_FREE(u->helpers);
     VECTOR_FREE(u->deferred);
     LLVMDisposeBuilder(u->ir);
@@ -186,8 +187,11 @@ LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype) {
     add_text_attribute(u, function, "no-builtins", "");
     add_text_attribute(u, function, "target-cpu", machine->cpu);
     add_text_attribute(u, function, "target-features", machine->features);
-    /* For debuggers and profilers. ARM's tables would pull in an unwinder. */
-    if (machine->hosted && machine->arch != ARCH_ARM && !options->image)
+    /* A frame of varying size could be walked only with a frame pointer. */
+    if (u->plan->flags & INGOT_TRACEABLE)
+        add_text_attribute(u, function, "no-realign-stack", "");
+    /* For frame tables, debuggers and profilers. ARM's tables would pull in an unwinder. */
+    if (machine->hosted && machine->arch != ARCH_ARM)
         LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
                                 attribute_named(u, "uwtable", ASYNCHRONOUS_UNWIND_TABLE));
     /* POWER finds a jump table through an address in the TOC, which would need a relocation. */

@@ -19,6 +19,8 @@ struct emitter;
 #define JUMPED_TO "ingot-jumped-to"
 /* The attribute of a function that the host calls as C, and that has no context. */
 #define HOST_SIDE "ingot-host-side"
+/* The attribute of a function that backtraces show. Its value is the name. */
+#define GUEST_NAME "ingot-name"
 /* The attribute of a function or a call during which no heap object moves. */
 #define NEVER_COLLECTS "ingot-never-collects"
 /* The attribute with which LLVM reports a function whose frame is over this many bytes. */
@@ -56,6 +58,8 @@ typedef struct unit {
     unsigned tbaa_kind, weights_kind, invariant_kind;
     LLVMDIBuilderRef debug; /* with -g, until the unit is lowered */
     LLVMMetadataRef module_file;
+    map inlined_functions;  /* debug.c: by the address of their names */
+    bool defines_wrappers;  /* trail.c: builtins are now called themselves */
     map functions;          /* by index */
     map prototypes;         /* by type index */
     VECTOR(helper) helpers; /* those still to be defined */

@@ -14,21 +14,22 @@
 #include <signal.h>
 #include <sys/ucontext.h>
 
-/* The program counter, the stack pointer and the first argument, in an mcontext_t. */
+/* The program counter, the stack pointer, the first argument and any link register, in an
+ * mcontext_t. */
 #if defined(__APPLE__) && defined(__x86_64__)
 #define REGISTERS(m) &(m)->__ss.__rip, &(m)->__ss.__rsp, &(m)->__ss.__rdi
 #elif defined(__APPLE__) && defined(__aarch64__)
-#define REGISTERS(m) &(m)->__ss.__pc, &(m)->__ss.__sp, &(m)->__ss.__x[0]
+#define REGISTERS(m) &(m)->__ss.__pc, &(m)->__ss.__sp, &(m)->__ss.__x[0], &(m)->__ss.__lr
 #elif defined(__x86_64__)
 #define REGISTERS(m) &(m).gregs[REG_RIP], &(m).gregs[REG_RSP], &(m).gregs[REG_RDI]
 #elif defined(__aarch64__)
-#define REGISTERS(m) &(m).pc, &(m).sp, &(m).regs[0]
+#define REGISTERS(m) &(m).pc, &(m).sp, &(m).regs[0], &(m).regs[30]
 #elif defined(__riscv)
-#define REGISTERS(m) &(m).__gregs[0], &(m).__gregs[2], &(m).__gregs[10]
+#define REGISTERS(m) &(m).__gregs[0], &(m).__gregs[2], &(m).__gregs[10], &(m).__gregs[1]
 #elif defined(__s390x__)
-#define REGISTERS(m) &(m).psw.addr, &(m).gregs[15], &(m).gregs[2]
+#define REGISTERS(m) &(m).psw.addr, &(m).gregs[15], &(m).gregs[2], &(m).gregs[14]
 #elif defined(__powerpc64__)
-#define REGISTERS(m) &(m).gp_regs[32], &(m).gp_regs[1], &(m).gp_regs[3]
+#define REGISTERS(m) &(m).gp_regs[32], &(m).gp_regs[1], &(m).gp_regs[3], &(m).gp_regs[36]
 #else
 #error "the fault handler does not know this CPU's registers"
 #endif
@@ -55,10 +56,12 @@ static struct chain {
 } chains[SIGNAL_COUNT];
 
 static bool claim(const siginfo_t *info, ucontext_t *context) {
-    void *registers[] = {REGISTERS(context->uc_mcontext)};
+    void *registers[4] = {REGISTERS(context->uc_mcontext)};
     word *pc = registers[0];
     word *sp = registers[1];
-    ingot_instance *instance = ingot_fault_owner(*pc, *sp, (uintptr_t)info->si_addr);
+    const word *link = registers[3];
+    ingot_instance *instance =
+        ingot_fault_owner(*pc, *sp, link ? *link : 0, (uintptr_t)info->si_addr);
     if (!instance)
         return false;
     *pc = (uintptr_t)ingot_fault_trap;

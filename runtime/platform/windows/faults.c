@@ -14,7 +14,7 @@ static LONG CALLBACK on_exception(EXCEPTION_POINTERS *exception) {
     if (record->ExceptionCode != EXCEPTION_ACCESS_VIOLATION)
         return EXCEPTION_CONTINUE_SEARCH;
     ingot_instance *owner =
-        ingot_fault_owner(thread->Rip, thread->Rsp, record->ExceptionInformation[1]);
+        ingot_fault_owner(thread->Rip, thread->Rsp, 0, record->ExceptionInformation[1]);
     if (!owner)
         return EXCEPTION_CONTINUE_SEARCH;
     thread->Rsp = (thread->Rsp / STACK_ALIGNMENT * STACK_ALIGNMENT) - CALL_AREA_SIZE;

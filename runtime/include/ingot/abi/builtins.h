@@ -34,7 +34,8 @@
      * if the segment, empty once dropped, lacks them. */ \
     X(copy_segment, VOID, P(WORD, void **) P(U32, uint32_t) P(U32, uint32_t) P(U32, uint32_t)) \
     /* The calls below take arguments in the values and leave results there. They finish any tail \
-     * call. An exception stays `pending` if the module has INGOT_CATCHES; otherwise it unwinds. */ \
+     * call. An exception stays `pending` if the module has INGOT_CATCHES; otherwise it unwinds. \
+     * The first two leave any failure pending if the module is INGOT_TRACEABLE. */ \
     X(call_import, VOID, P(U32, uint32_t) P(WORD, ingot_value *)) \
     X(call_function, VOID, P(WORD, const ingot_function *) P(WORD, ingot_value *)) \
     /* Makes the tail call that is pending; the values receive only its results. The call runs in \

@@ -13,7 +13,8 @@ enum {
     INGOT_CATCHES = 1 << 2, /* an exception returns to its code as `pending`, without unwinding */
     INGOT_INTERRUPTIBLE = 1 << 3,
     INGOT_METERS_FUEL = 1 << 4,
-    INGOT_USES_FLOATS = 1 << 5
+    INGOT_USES_FLOATS = 1 << 5,
+    INGOT_TRACEABLE = 1 << 6 /* it has the tables and the trail of frames.h */
 };
 
 enum { INGOT_FLOAT_ABI_SOFT, INGOT_FLOAT_ABI_SINGLE, INGOT_FLOAT_ABI_HARD };
@@ -48,7 +49,8 @@ enum { INGOT_FLOAT_ABI_SOFT, INGOT_FLOAT_ABI_SINGLE, INGOT_FLOAT_ABI_HARD };
     F(REL, char, name)                                                                             \
     F(REL, char, code_start) /* with guard pages, a range that holds only guest code */            \
     F(REL, char, code_end)                                                                         \
-    F(REL, uint32_t, type_order) /* indices into `types`, in the order of definition */            \
+    F(REL, int32_t, frame_tables) /* a REL to that of each unit, and then null */                  \
+    F(REL, uint32_t, type_order)  /* indices into `types`, in the order of definition */           \
     INGOT_DESCRIPTOR_LIST(F, ingot_type_info, types, type_count)                                   \
     INGOT_DESCRIPTOR_LIST(F, ingot_import_info, imports, import_count)                             \
     INGOT_DESCRIPTOR_LIST(F, ingot_export_info, exports, export_count)                             \

@@ -1,0 +1,16 @@
+/* Backtraces on the terminal: those of `ingot run`, and those that `ingot inspect` resolves. */
+#ifndef BIN_BACKTRACE_H
+#define BIN_BACKTRACE_H
+
+#include "support/text.h"
+
+#include <ingot/backtrace.h>
+
+#include <stdio.h>
+
+void backtrace_print(const ingot_backtrace *backtrace, FILE *stream);
+
+/* Prints the places of each MODULE+0xPOSITION in `sites`, by the code maps in a compiled file. */
+MUST_USE bool backtrace_resolve(const text *file, const char *sites, diagnostic *error);
+
+#endif
