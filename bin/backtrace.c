@@ -1,5 +1,8 @@
 #include "backtrace.h"
 
+#include "input.h"
+#include "report.h"
+
 #include <ingot/abi/frames.h>
 
 #include <ctype.h>
@@ -64,22 +67,26 @@ static bool find_site(const text *file, const char *name, int length, uint64_t p
                         length, name);
 }
 
-bool backtrace_resolve(const text *file, const char *sites, diagnostic *error) {
+int backtrace_resolve(const char *path, const char *sites) {
+    if (!strstr(sites, "+0x"))
+        report_usage("--resolve was given no site, such as app+0x1a4");
     VECTOR(ingot_site) found = {0};
-    bool ok = true;
+    input file = {0};
+    diagnostic error = {0};
+    bool ok = input_read(&file, path, &error);
     for (const char *plus = sites; ok && (plus = strstr(plus, "+0x")); plus++) {
         const char *name = plus;
         while (name > sites && (isalnum((unsigned char)name[-1]) || strchr("_.", name[-1])))
             name--;
         VECTOR_PUSH(found, (ingot_site){0});
-        ok = find_site(file, name, (int)(plus - name), strtoull(plus + 1, NULL, 16),
-                       &VECTOR_LAST(found), error);
+        ok = find_site(&file.bytes, name, (int)(plus - name), strtoull(plus + 1, NULL, 16),
+                       &VECTOR_LAST(found), &error) ||
+             fail_within(&error, "%s", path);
     }
-    if (!found.count)
-        ok = fail(error, "--resolve was given no site, such as app+0x1a4");
     if (ok)
         backtrace_print(&(ingot_backtrace){.sites = found.items, .count = (uint32_t)found.count},
                         stdout);
     VECTOR_FREE(found);
-    return ok;
+    input_free(&file);
+    return ok ? EXIT_SUCCESS : report(&error);
 }

@@ -1,13 +1,14 @@
 /* ingot inspect. The text is the JSON report laid out for reading, so the two never disagree. */
 #include "inspect/inspect.h"
 
+#include "backtrace.h"
 #include "build.h"
 #include "commands.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { KEY_JSON = SETTINGS_NEXT_KEY, KEY_ALL };
+enum { KEY_JSON = SETTINGS_NEXT_KEY, KEY_ALL, KEY_RESOLVE };
 enum { SHOWN_FUNCTIONS = 20 };
 
 /* In bytes of code. A larger module takes a while to compile, so an option must ask for that. */
@@ -15,6 +16,7 @@ enum { QUICK_TO_COMPILE = 256 << 10 };
 
 typedef struct inspect_settings {
     bool json, all;
+    const char *sites;
     bool compile; /* one of the compiler's options was given */
     settings compiler;
 } inspect_settings;
@@ -22,6 +24,9 @@ typedef struct inspect_settings {
 static const cli_option options[] = {
     {KEY_JSON, "json", NULL, "print the whole report as JSON"},
     {KEY_ALL, "all", NULL, "list every type, and not only the largest functions"},
+    {KEY_RESOLVE, "resolve", "TEXT",
+     "print only where each site in a backtrace is, such as\napp+0x1a4; FILE may also be linked "
+     "firmware"},
     {0}};
 
 static const cli_syntax syntax = {
@@ -44,6 +49,7 @@ static void apply_option(void *data, int key, const char *value) {
     switch (key) {
     case KEY_JSON: chosen->json = true; break;
     case KEY_ALL: chosen->all = true; break;
+    case KEY_RESOLVE: chosen->sites = value; break;
     default: chosen->compile = true; settings_apply(&chosen->compiler, key, value);
     }
 }
@@ -219,6 +225,10 @@ static json_t *make_report(input *file, inspect_settings *chosen, diagnostic *er
 int inspect_command(int argc, char **argv) {
     inspect_settings chosen = {.compiler = SETTINGS_DEFAULT};
     int first = cli_parse(&syntax, argc, argv, apply_option, &chosen);
+    if (chosen.sites && (chosen.json || chosen.compile))
+        report_usage("--resolve takes no other option");
+    if (chosen.sites)
+        return backtrace_resolve(input_operand(argc, argv, first), chosen.sites);
     input file = {0};
     diagnostic error = {0};
     json_t *found = input_read(&file, input_operand(argc, argv, first), &error)

@@ -18,6 +18,7 @@ enum {
     KEY_FUEL,
     KEY_MAX_MEMORY,
     KEY_NO_CACHE,
+    KEY_PERF_MAP,
     KEY_PROFILE_OUT
 };
 
@@ -26,6 +27,7 @@ static const cli_option guest_options[] = {
     {KEY_DIR, "dir", "HOST[::GUEST]", "let the guest read and write in a folder"},
     {KEY_READ_ONLY_DIR, "read-only-dir", "HOST[::GUEST]", "let it only read there"},
     {KEY_PROFILE_OUT, "profile-out", "FILE", "write a profile of the run, for --profile-use"},
+    {KEY_PERF_MAP, "perf-map", NULL, "name the guest's functions to perf, in /tmp/perf-PID.map"},
     {KEY_ENV, "env", "NAME[=VALUE]", "set a variable, or pass on this process's"},
     {0}};
 
@@ -58,7 +60,7 @@ static const cli_syntax syntax = {
 typedef struct run_request {
     settings settings;
     guest_request guest;
-    bool no_cache;
+    bool no_cache, perf_map;
 } run_request;
 
 static void add_directory(run_request *request, const char *value, bool read_only) {
@@ -103,6 +105,7 @@ static void apply_option(void *data, int key, const char *value) {
     case KEY_FUEL: guest->fuel = cli_number(value, 1, INT64_MAX); break;
     case KEY_MAX_MEMORY: guest->max_memory = cli_size(value); break;
     case KEY_PROFILE_OUT: guest->profile = cli_string(value); break;
+    case KEY_PERF_MAP: request->perf_map = true; break;
     case KEY_NO_CACHE: request->no_cache = true; break;
     default: settings_apply(&request->settings, key, value);
     }
@@ -204,6 +207,9 @@ int run_command(int argc, char **argv) {
     diagnostic error = {0};
     bool loaded = cli_has_extension(path, ".aot") ? load_image(path, &image, &error)
                                                   : load_module(&request, path, &image, &error);
+    ingot_error refusal;
+    if (loaded && request.perf_map && ingot_image_show_perf(&image, &refusal) != INGOT_OK)
+        loaded = fail(&error, "%s", refusal.message);
     report_faults_end();
     int status = loaded ? guest_run(ingot_image_module(&image), &request.guest) : report(&error);
     ingot_image_unload(&image);

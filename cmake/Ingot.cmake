@@ -30,10 +30,10 @@ function(_ingot_driver_options out)
     list(APPEND options ${target_options})
   endif()
   foreach(keyword IN ITEMS BOUNDS IMPORTS MAX_MEMORY INTERRUPTIBLE FUEL PROFILE_GENERATE COVERAGE
-      CHECK_GUEST_STACK)
+      CHECK_GUEST_STACK BACKTRACE)
     string(TOLOWER "--${keyword}" option)
     string(REPLACE "_" "-" option "${option}")
-    if(keyword MATCHES "INTERRUPTIBLE|FUEL|PROFILE_GENERATE|COVERAGE|CHECK_GUEST_STACK")
+    if(keyword MATCHES "INTERRUPTIBLE|FUEL|PROFILE_GENERATE|COVERAGE|CHECK_GUEST_STACK|BACKTRACE")
       list(APPEND options "$<$<BOOL:${arg_${keyword}}>:${option}>")
     elseif(DEFINED arg_${keyword})
       list(APPEND options "${option}=${arg_${keyword}}")
@@ -88,7 +88,7 @@ endfunction()
 
 function(add_wasm_aot name)
   _ingot_guest_keywords()
-  set(diagnosis_flags CHECK_GUEST_STACK STACK_USAGE COVERAGE)
+  set(diagnosis_flags BACKTRACE CHECK_GUEST_STACK STACK_USAGE COVERAGE)
   cmake_parse_arguments(PARSE_ARGV 1 arg
     "EXECUTABLE;MODULE;EXCLUDE_FROM_ALL;INTERRUPTIBLE;FUEL;PROFILE_GENERATE;${diagnosis_flags};${guest_flags}"
     "WASM;NAME;OPTIMIZE;TRIPLE;CPU;ABI;BOUNDS;IMPORTS;MAX_MEMORY;${guest_values}"

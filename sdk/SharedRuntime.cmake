@@ -1,5 +1,5 @@
 # libingot.so, from the static runtime's objects. It shows only what the installed headers name,
-# and the builtins that compiled modules call.
+# the builtins that compiled modules call, and what gdb looks for.
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/include/ingot/*.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
 set(symbols "")
@@ -12,7 +12,7 @@ list(REMOVE_DUPLICATES symbols)
 # As patterns, which a linker lets match nothing: most of these names are types.
 list(TRANSFORM symbols REPLACE "^ingot" "[i]ngot")
 set(script "${CMAKE_CURRENT_BINARY_DIR}/libingot.map")
-file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: @symbols@; ingot_rt_*; local: *; };\n" @ONLY)
+file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: @symbols@; ingot_rt_*; __jit_debug_*; local: *; };\n" @ONLY)
 
 add_library(ingot_shared SHARED $<TARGET_OBJECTS:ingot_runtime>)
 target_link_libraries(ingot_shared PRIVATE ingot_runtime)

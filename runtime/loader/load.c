@@ -12,12 +12,14 @@ static ingot_status accept_mapping(const ingot_image *mapped, ingot_image *image
     ingot_status status = ingot_image_in_place_full(bytes, mapped->mapping_size, image, error);
     image->mapping = mapped->mapping;
     image->mapping_size = mapped->mapping_size;
-    if (status == INGOT_OK &&
-        !ingot_loader_seal(image, ingot_image_word(bytes + INGOT_IMAGE_CODE_AT)))
-        status =
-            ingot_loader_fail(error, INGOT_SYSTEM_ERROR,
-                              "the system does not let this process make memory executable", "");
-    return status;
+    if (status != INGOT_OK)
+        return status;
+    if (!ingot_loader_seal(image, ingot_image_word(bytes + INGOT_IMAGE_CODE_AT),
+                           ingot_image_code_end(bytes)))
+        return ingot_loader_fail(error, INGOT_SYSTEM_ERROR,
+                                 "the system does not let this process make memory executable", "");
+    ingot_loader_show_debugger(image);
+    return INGOT_OK;
 }
 
 ingot_status ingot_image_load(const void *bytes, size_t size, ingot_image *image,
@@ -54,6 +56,7 @@ ingot_status ingot_image_load_file(const char *path, ingot_image *image, ingot_e
 }
 
 void ingot_image_unload(ingot_image *image) {
+    ingot_loader_hide_from_debugger(image);
     if (image->mapping)
         ingot_loader_unmap(image);
     *image = (ingot_image){0};

@@ -22,8 +22,12 @@ ingot_status ingot_loader_map_file(const char *path, ingot_image *image, ingot_e
 /* Writable, and aligned for any image. */
 bool ingot_loader_map_blank(size_t size, ingot_image *image);
 
-/* Makes the mapping read-only, and executable from `code_offset` on. */
-bool ingot_loader_seal(const ingot_image *image, size_t code_offset);
+/* Makes the mapping read-only, and executable between the two offsets. */
+bool ingot_loader_seal(const ingot_image *image, size_t code_offset, size_t code_end);
 void ingot_loader_unmap(const ingot_image *image);
+
+/* gdb.c. Each does nothing unless the image was compiled with -g. */
+void ingot_loader_show_debugger(ingot_image *image);
+void ingot_loader_hide_from_debugger(const ingot_image *image);
 
 #endif

@@ -50,15 +50,13 @@ ingot_status ingot_loader_map_file(const char *path, ingot_image *image, ingot_e
     return INGOT_OK;
 }
 
-bool ingot_loader_seal(const ingot_image *image, size_t code_offset) {
+bool ingot_loader_seal(const ingot_image *image, size_t code_offset, size_t code_end) {
     char *start = image->mapping;
-    char *end = start + image->mapping_size;
     size_t constants = code_offset - code_offset % (size_t)sysconf(_SC_PAGESIZE);
-    /* qemu-user refuses a length of 0. */
-    if ((constants && mprotect(start, constants, PROT_READ) != 0) ||
-        mprotect(start + constants, image->mapping_size - constants, PROT_READ | PROT_EXEC) != 0)
+    if (mprotect(start, image->mapping_size, PROT_READ) != 0 ||
+        mprotect(start + constants, code_end - constants, PROT_READ | PROT_EXEC) != 0)
         return false;
-    __builtin___clear_cache(start + constants, end);
+    __builtin___clear_cache(start + constants, start + code_end);
     return true;
 }
 

@@ -52,9 +52,9 @@ ingot_status ingot_loader_map_file(const char *path, ingot_image *image, ingot_e
     return ingot_loader_fail(error, INGOT_SYSTEM_ERROR, "cannot read the image: %", reason);
 }
 
-bool ingot_loader_seal(const ingot_image *image, size_t code_offset) {
+bool ingot_loader_seal(const ingot_image *image, size_t code_offset, size_t code_end) {
     char *start = image->mapping;
-    size_t code_size = image->mapping_size - code_offset;
+    size_t code_size = code_end - code_offset;
     DWORD before;
     return VirtualProtect(start, image->mapping_size, PAGE_READONLY, &before) &&
            (code_size == 0 ||

@@ -103,7 +103,8 @@ class DriverTest(unittest.TestCase):
         """Checks that a command fails with one message that has all the phrases."""
         status, _, err = self.outcome(command, **options)
         self.assertEqual(status, expected_status, err)
-        lines = [line for line in err.split("\n")[:-1] if not line.startswith("See `ingot")]
+        sequels = ("See `ingot", "  #", "  ...")  # a hint, or a backtrace
+        lines = [line for line in err.split("\n")[:-1] if not line.startswith(sequels)]
         self.assertEqual(len(lines), 1, err)
         self.assertRegex(lines[0], r"^ingot: [^\x00-\x1f\x7f]+$")
         for phrase in phrases:

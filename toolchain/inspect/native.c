@@ -72,7 +72,7 @@ bool read_image(subject *found, byte_span file, diagnostic *error) {
         ingot_image_checksum(file.bytes, size) !=
             span_integer(file, INGOT_IMAGE_CHECKSUM_AT, 4, false))
         return fail(error, "the image is cut short or damaged; copy or compile it again");
-    found->code_size = size - code;
+    found->code_size = ingot_image_code_end(file.bytes) - code;
     memcpy(found->machine_name, file.bytes + INGOT_IMAGE_MACHINE_AT,
            INGOT_IMAGE_HEADER_SIZE - INGOT_IMAGE_MACHINE_AT);
     for (size_t i = 0; i < COUNT_OF(machines); i++)

@@ -18,6 +18,7 @@ SECTIONS {
   .relocations : { *(.rela.dyn .rel.dyn .rela.plt .rel.plt) }
   /DISCARD/ : {
     *(.dynamic .dynsym .dynstr .hash .gnu.hash .interp .eh_frame .ARM.exidx* .ARM.extab* .note.*)
+    *(.ingot_map)
   }
 }
 ASSERT(SIZEOF(.state) == 0, "an image cannot have writable data")

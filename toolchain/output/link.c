@@ -5,6 +5,7 @@
 #include "output/process.h"
 #include "support/files.h"
 
+#include <ingot/abi/frames.h>
 #include <ingot/abi/image.h>
 
 #include <llvm-c/Core.h>
@@ -55,23 +56,59 @@ bool link_object(const compiled_module *compiled, text *out, diagnostic *error) 
     return finish_job(&job, ready, out);
 }
 
-/* Neither LLVM nor lld can be told to leave the section out. It is empty, so its name is all. */
-void drop_stack_note(text *object) {
-    static const char before[] = ".note.GNU-stack";
-    static const char after[sizeof before] = ".note.any-stack";
+/* Pointers into an object. */
+typedef struct section {
+    const char *name, *contents;
+    size_t size;
+} section;
+
+/* The name is NULL if there is none. */
+static section find_section(const text *object, const char *wanted) {
+    section found = {0};
     LLVMMemoryBufferRef buffer =
         LLVMCreateMemoryBufferWithMemoryRange(object->items, object->count, "", false);
     char *unused;
     LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &unused);
-    LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
-    for (; !LLVMObjectFileIsSectionIteratorAtEnd(binary, section); LLVMMoveToNextSection(section)) {
-        const char *name = LLVMGetSectionName(section); /* points into the object */
-        if (name && strcmp(name, before) == 0)
-            memcpy(object->items + (name - object->items), after, sizeof after);
+    LLVMSectionIteratorRef each = LLVMObjectFileCopySectionIterator(binary);
+    for (; !LLVMObjectFileIsSectionIteratorAtEnd(binary, each); LLVMMoveToNextSection(each)) {
+        const char *name = LLVMGetSectionName(each);
+        if (name && strcmp(name, wanted) == 0)
+            found = (section){name, LLVMGetSectionContents(each), LLVMGetSectionSize(each)};
     }
-    LLVMDisposeSectionIterator(section);
+    LLVMDisposeSectionIterator(each);
     LLVMDisposeBinary(binary);
     LLVMDisposeMemoryBuffer(buffer);
+    return found;
+}
+
+/* Neither LLVM nor lld can be told to leave the section out. It is empty, so its name is all. */
+void drop_stack_note(text *object) {
+    static const char before[] = ".note.GNU-stack";
+    static const char after[sizeof before] = ".note.any-stack";
+    const char *name = find_section(object, before).name;
+    if (name)
+        memcpy(object->items + (name - object->items), after, sizeof after);
+}
+
+/* For runtime/loader/gdb.c, which works only on Linux. */
+static bool append_debug_object(const compiled_module *compiled, const compile_options *options,
+                                text *image, uint32_t *start, diagnostic *error) {
+    if (!options->debug_info || !strstr(options->target->triple, "linux"))
+        return true;
+    text object = {0};
+    bool linked = link_object(compiled, &object, error);
+    *start = (uint32_t)image->count;
+    text_append(image, object.items, object.count);
+    text_free(&object);
+    return linked;
+}
+
+/* Those of firmware follow the image, so that they need not go to the device. */
+static void append_code_maps(const compiled_module *compiled, text *image) {
+    VECTOR_EACH (unit, compiled->units) {
+        section map = find_section(unit, INGOT_CODE_MAP_SECTION);
+        text_append(image, map.contents, map.size);
+    }
 }
 
 /* The words that image.ld leaves at the start. */
@@ -94,7 +131,7 @@ static uint32_t append_notes(const compiled_module *compiled, const compile_opti
 }
 
 static bool write_header(text *image, const target *machine, uint32_t flags, uint32_t notes,
-                         diagnostic *error) {
+                         uint32_t debug, diagnostic *error) {
     static const char padding[INGOT_IMAGE_BLOCK];
     text_append(image, padding, (INGOT_IMAGE_SIZE_AT - image->count) % INGOT_IMAGE_BLOCK);
     if (image->count > INT32_MAX)
@@ -117,6 +154,7 @@ static bool write_header(text *image, const target *machine, uint32_t flags, uin
     ingot_image_set_word(header + INGOT_IMAGE_ALIGNMENT_AT, alignment);
     ingot_image_set_word(header + INGOT_IMAGE_FLAGS_AT, flags);
     ingot_image_set_word(header + INGOT_IMAGE_NOTES_AT, notes);
+    ingot_image_set_word(header + INGOT_IMAGE_DEBUG_AT, debug);
     memcpy(header + INGOT_IMAGE_MACHINE_AT, machine->machine, strlen(machine->machine) + 1);
     ingot_image_set_word(header + INGOT_IMAGE_CHECKSUM_AT,
                          ingot_image_checksum(header, image->count));
@@ -136,9 +174,12 @@ bool link_image(const compiled_module *compiled, const compile_options *options,
                 "--no-dynamic-linker", "-z", "text", "-z", "norelro", "--gc-sections",
                 "--strip-all", "--oformat=binary", "--script");
     ready = ready && add_embedded(&job, "image.ld");
-    bool linked =
-        finish_job(&job, ready, out) &&
-        write_header(out, options->target, flags, append_notes(compiled, options, out), error);
+    bool linked = finish_job(&job, ready, out);
+    uint32_t notes = linked ? append_notes(compiled, options, out) : 0, debug = 0;
+    linked = linked && append_debug_object(compiled, options, out, &debug, error) &&
+             write_header(out, options->target, flags, notes, debug, error);
+    if (linked && !options->target->hosted)
+        append_code_maps(compiled, out);
     text_free(&descriptor);
     text_free(&header_size);
     return linked;

@@ -22,6 +22,7 @@ typedef struct ingot_image {
     ingot_module module; /* all fields are private */
     void *mapping;
     size_t mapping_size;
+    void *debugger_entry;
 } ingot_image;
 
 static inline const ingot_module *ingot_image_module(const ingot_image *image) {
@@ -57,6 +58,10 @@ ingot_status ingot_image_load_file(const char *path, ingot_image *image, ingot_e
 /* Copies the bytes, which may be freed at once. */
 ingot_status ingot_image_load(const void *bytes, size_t size, ingot_image *image,
                               ingot_error *error);
+
+/* Adds the names of a loaded image's functions to /tmp/perf-PID.map, where `perf report` finds
+ * them. The image moves, so call this before it has instances. It stays loaded if this fails. */
+ingot_status ingot_image_show_perf(ingot_image *image, ingot_error *error);
 
 /* Free the module's instances first. Does nothing to an image that is zeroed, was unloaded, or
  * failed to load. */

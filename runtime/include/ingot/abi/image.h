@@ -18,7 +18,8 @@ enum {
     INGOT_IMAGE_ALIGNMENT_AT = 28,
     INGOT_IMAGE_FLAGS_AT = 32,
     INGOT_IMAGE_NOTES_AT = 36,   /* where code ends and notes for tools start, or 0 */
-    INGOT_IMAGE_MACHINE_AT = 40, /* a name, padded with NUL */
+    INGOT_IMAGE_DEBUG_AT = 40,   /* where an object for debuggers follows those, or 0 */
+    INGOT_IMAGE_MACHINE_AT = 44, /* a name, padded with NUL */
     INGOT_IMAGE_HEADER_SIZE = 64
 };
 
@@ -35,6 +36,13 @@ static inline uint32_t ingot_image_word(const uint8_t *bytes) {
 static inline void ingot_image_set_word(uint8_t *bytes, uint32_t value) {
     for (size_t i = 0; i < sizeof value; i++)
         bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+static inline uint32_t ingot_image_code_end(const uint8_t *header) {
+    uint32_t notes = ingot_image_word(header + INGOT_IMAGE_NOTES_AT);
+    uint32_t tools = notes ? notes : ingot_image_word(header + INGOT_IMAGE_DEBUG_AT);
+    uint32_t size = ingot_image_word(header + INGOT_IMAGE_SIZE_AT);
+    return tools > ingot_image_word(header + INGOT_IMAGE_CODE_AT) && tools < size ? tools : size;
 }
 
 /* Fletcher's sums in independent lanes, which any vector unit runs at the speed of memory. The
