@@ -36,7 +36,7 @@ enum {
 const cli_option settings_code_options[] = {
     {'O', "opt-level", "LEVEL", "0, 1, 2, 3, or s for small code (default: 2)"},
     {'g', "debug", NULL, "keep source lines, for backtraces and debuggers"},
-    {KEY_STRIP, "strip", NULL, "leave out the names of functions"},
+    {KEY_STRIP, "strip", NULL, "leave out the names of functions, and undo -g"},
     {'j', "jobs", "N", "threads to compile on (default: the cores allowed)"},
     {KEY_BOUNDS, "bounds", "MODE",
      "guard: guard pages, the default on 64-bit Linux and Windows\n"
@@ -159,8 +159,7 @@ void settings_resolve(settings *chosen, const char *input) {
     if (!output_check_name(options->name, &error) ||
         !target_resolve(&chosen->request, &chosen->storage, &chosen->target, &error))
         report_usage("%s", error.message);
-    if (options->strip && options->debug_info)
-        report_usage("-g keeps what --strip leaves out; use one of them");
+    options->debug_info &= !options->strip;
     options->target = &chosen->target;
     options->guard_pages = chosen->bounds != BOUNDS_CHECK && target_can_guard(&chosen->target);
     if (chosen->bounds == BOUNDS_GUARD && !options->guard_pages)

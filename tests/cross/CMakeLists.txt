@@ -5,7 +5,7 @@ set(opcodes "${PROJECT_SOURCE_DIR}/toolchain/wasm/opcodes.def")
 set(every_opcode "${CMAKE_CURRENT_BINARY_DIR}/every_opcode.wat")
 add_custom_command(OUTPUT "${every_opcode}" DEPENDS every_opcode.py "${opcodes}" VERBATIM
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/every_opcode.py" "${opcodes}" "${every_opcode}")
-ingot_assemble(cross_modules boundary.wat heap.wat "${every_opcode}")
+ingot_assemble(cross_modules boundary.wat heap.wat traced.wat "${every_opcode}")
 
 set(stb -isystem /usr/include/stb)
 add_wasm(cross_guest EXECUTABLE SOURCES guest.c COMPILE_OPTIONS ${stb} OPTIMIZE s)

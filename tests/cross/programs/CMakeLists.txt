@@ -43,6 +43,19 @@ foreach(name IN ITEMS boundary_linked boundary_image links)
   add_test(NAME cross.${name} COMMAND ${name})
 endforeach()
 
+# -O1 inlines nothing, and -g keeps the frames of what -O2 inlines.
+set(traced WASM "${MODULES}/traced.wasm" NAME traced IMPORTS runtime BACKTRACE)
+add_wasm_aot(traced_linked ${traced} OPTIMIZE 1)
+add_wasm_aot(traced_image MODULE ${traced} OPTIMIZE 1)
+add_wasm_aot(traced_debug ${traced} OPTIMIZE 2 OPTIONS -g)
+foreach(form IN ITEMS linked image debug)
+  set(program $<TARGET_FILE:backtrace_${form}>)
+  add_program(backtrace_${form} backtrace.c traced_${form})
+  add_test(NAME cross.backtrace_${form} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/../backtraces.py"
+    $<TARGET_FILE:Ingot::ingot> "$<IF:$<STREQUAL:${form},image>,${traced_image_IMAGE},${program}>"
+    ${CMAKE_CROSSCOMPILING_EMULATOR} ${program})
+endforeach()
+
 set(guest "${MODULES}/cross_guest.wasm")
 add_wasm_aot(guest_linked EXECUTABLE NAME guest WASM "${guest}")
 add_guest_test(guest_linked $<TARGET_FILE:guest_linked>)
