@@ -52,6 +52,7 @@ static LLVMValueRef call_recorder(emitter *e, LLVMValueRef code, LLVMValueRef st
                                        (LLVMValueRef[]){state_address(e, 0), status}, 2, "");
     if (extension_of_i32(e, true))
         LLVMAddCallSiteAttribute(call, 2, extension_of_i32(e, true));
+    mark_callee(e, call, CALLEE_ROUTINE);
     return call;
 }
 
@@ -94,7 +95,7 @@ static void define_wrapper(emitter *e, unsigned builtin) {
     /* Like a builtin, it is given the instance. */
     e->context = offset_by(e, e->context, e->plan->context_offset);
     note(e, records->trail.sp, call_intrinsic(e, "llvm.stacksave", &u->pointer, 1, NULL, 0));
-    note(e, records->trail.pc, e->function);
+    note(e, records->trail.pc, LLVMConstPtrToInt(e->function, u->word));
 
     bool unwinds = builtin == INGOT_BUILTIN_trap || builtin == INGOT_BUILTIN_unwind;
     unsigned count = LLVMCountParams(e->function);
