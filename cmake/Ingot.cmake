@@ -86,6 +86,20 @@ function(_ingot_link_time_optimization name object emit command)
   endif()
 endfunction()
 
+# The target NAME_coverage, which turns the profile into NAME.info and, with genhtml, into pages.
+function(_ingot_add_coverage_target name wasm profile folder)
+  find_program(INGOT_GENHTML genhtml NO_CMAKE_FIND_ROOT_PATH DOC "LCOV's writer of HTML reports")
+  set(pages "")
+  if(INGOT_GENHTML)
+    set(pages COMMAND "${INGOT_GENHTML}" --branch-coverage --demangle-cpp "${folder}/${name}.info"
+      -o "${folder}/${name}.coverage")
+  endif()
+  add_custom_target(${name}_coverage
+    COMMAND "$<TARGET_FILE:Ingot::ingot>" coverage "${wasm}" "${profile}" --skip-missing
+      -o "${folder}/${name}.info"
+    ${pages} COMMENT "Reporting the coverage of ${name}" VERBATIM)
+endfunction()
+
 function(add_wasm_aot name)
   _ingot_guest_keywords()
   set(diagnosis_flags BACKTRACE CHECK_GUEST_STACK STACK_USAGE COVERAGE)
@@ -136,11 +150,15 @@ function(add_wasm_aot name)
     set(stack_usage "${work}/${name}.su")
     list(APPEND options "--stack-usage=${stack_usage}")
   endif()
+  # The counts of an earlier build do not fit this one.
+  set(profile "${work}/${name}.profile")
+  set(forget_counts "$<$<BOOL:${arg_COVERAGE}>:${CMAKE_COMMAND};-E;rm;-f;${profile}>")
   add_custom_command(OUTPUT "${output}" "${header}" ${stack_usage}
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${work}"
     COMMAND "$<TARGET_FILE:Ingot::ingot>" compile "${wasm}" -o "${output}" --header "${header}"
       --name=${arg_NAME} ${options}
     COMMAND "${summarize}"
+    COMMAND "${forget_counts}"
     DEPENDS "${wasm}" Ingot::ingot ${arg_DEPENDS}
     COMMENT "Compiling ${name} from WebAssembly to native code" VERBATIM COMMAND_EXPAND_LISTS)
 
@@ -169,5 +187,9 @@ function(add_wasm_aot name)
   _ingot_publish(${name} HEADER "${header}")
   if(arg_STACK_USAGE)
     _ingot_publish(${name} STACK_USAGE "${stack_usage}")
+  endif()
+  if(arg_COVERAGE)
+    _ingot_add_coverage_target(${name} "${wasm}" "${profile}" "${folder}")
+    _ingot_publish(${name} PROFILE "${profile}")
   endif()
 endfunction()

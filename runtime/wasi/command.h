@@ -6,7 +6,7 @@
 
 enum { COMMAND_FAILED = 1, COMMAND_TRAPPED = 134 };
 
-/* Runs _start and frees the instance. Returns the exit code, and sets `*problem` unless the guest
+/* Runs _start. Returns the exit code, and sets `*problem` unless the guest
  * chose that code. */
 static inline int command_run(ingot_instance *instance, const char **problem) {
     ingot_extern start = ingot_export(instance, "_start");
@@ -19,7 +19,6 @@ static inline int command_run(ingot_instance *instance, const char **problem) {
         *problem = ingot_status_text(status);
         code = COMMAND_TRAPPED;
     }
-    ingot_instance_free(instance);
     return code;
 }
 

@@ -3,6 +3,7 @@
 #include "system.h"
 
 #include <ingot/backtrace.h>
+#include <ingot/profile.h>
 #include <ingot/wasi.h>
 
 #include <stdio.h>
@@ -84,6 +85,39 @@ static void free_grants(grants *granted) {
     free(granted->directories);
 }
 
+/* With no `bytes`, it only measures. */
+typedef struct profile_buffer {
+    char *bytes;
+    size_t size;
+} profile_buffer;
+
+static bool add_to_buffer(void *data, const void *bytes, size_t size) {
+    profile_buffer *buffer = data;
+    if (buffer->bytes)
+        memcpy(buffer->bytes + buffer->size, bytes, size);
+    buffer->size += size;
+    return true;
+}
+
+/* Appends it in one write, so that runs add up even if they end at once. */
+static bool save_profile(const ingot_instance *instance) {
+    profile_buffer measured = {0};
+    if (ingot_profile_write(instance, add_to_buffer, &measured) != INGOT_OK)
+        return true;
+    char *path = ingot_sys_variable("INGOT_PROFILE_OUT");
+    if (!path)
+        return true;
+    profile_buffer buffer = {malloc(measured.size), 0};
+    FILE *file = buffer.bytes ? fopen(path, "ab") : NULL;
+    bool saved = file && setvbuf(file, NULL, _IONBF, 0) == 0 &&
+                 ingot_profile_write(instance, add_to_buffer, &buffer) == INGOT_OK &&
+                 fwrite(buffer.bytes, buffer.size, 1, file) == 1;
+    saved = file && fclose(file) == 0 && saved;
+    free(buffer.bytes);
+    free(path);
+    return saved;
+}
+
 static ingot_status record_backtraces(ingot_instance *instance) {
     (void)ingot_record_backtraces(instance, ingot_user_data(instance));
     return INGOT_OK;
@@ -111,6 +145,11 @@ static int run(const ingot_module *module, const ingot_wasi_options *options,
     int code;
     if (status == INGOT_OK) {
         code = command_run(instance, problem);
+        if (!save_profile(instance) && !*problem) {
+            *problem = "cannot write the file that INGOT_PROFILE_OUT names";
+            code = COMMAND_FAILED;
+        }
+        ingot_instance_free(instance);
     } else if (status == INGOT_EXIT) {
         code = error->exit_code;
     } else {

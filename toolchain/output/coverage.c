@@ -3,9 +3,11 @@
 #include "output/coverage.h"
 
 #include "analysis/lines.h"
+#include "support/map.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef enum fact_kind { FACT_FUNCTION, FACT_BRANCH, FACT_LINE } fact_kind;
 
@@ -25,6 +27,35 @@ static void add_ways(facts *found, fact branch, const uint64_t *counts, uint32_t
     }
 }
 
+/* Labels with one destination are one way, as cases that share their code are. */
+static void add_table_ways(facts *found, fact branch, const wasm_instruction *table,
+                           const uint64_t *counter) {
+    uint64_t *counts = ALLOCATE(uint64_t, counters_of(table));
+    uint32_t ways = 0;
+    map by_depth = {0};
+    wasm_list labels = table->list;
+    for (uint32_t i = 0, depth; i < counters_of(table); i++) {
+        if (!wasm_next_label(&labels, &depth))
+            depth = table->index;
+        if (!map_get(&by_depth, depth))
+            map_put(&by_depth, depth, &counts[ways++]);
+        *(uint64_t *)map_get(&by_depth, depth) += counter[i];
+    }
+    add_ways(found, branch, counts, ways);
+    map_free(&by_depth);
+    free(counts);
+}
+
+/* One that the compiler made, such as a global's constructor, starts with no line. */
+static const source_line *first_line(const wasm_module *module, const source_lines *lines,
+                                     const wasm_function *function) {
+    const source_line *place = source_line_at(lines, function->entry_offset);
+    wasm_cursor cursor = wasm_cursor_at(module, function->body);
+    for (wasm_instruction next; !place && wasm_decode(&cursor, &next);)
+        place = source_line_at(lines, next.offset);
+    return place;
+}
+
 static bool never_goes_on(wasm_opcode opcode) {
     return opcode == OP_BR || opcode == OP_BR_TABLE || opcode == OP_RETURN ||
            opcode == OP_UNREACHABLE || opcode == OP_THROW || opcode == OP_THROW_REF ||
@@ -33,7 +64,7 @@ static bool never_goes_on(wasm_opcode opcode) {
 
 static void gather(facts *found, const wasm_module *module, const source_lines *lines,
                    uint32_t index, const uint64_t *counter) {
-    const source_line *place = source_line_at(lines, module->functions[index].entry_offset);
+    const source_line *place = first_line(module, lines, &module->functions[index]);
     if (!place)
         return;
     uint64_t count = *counter++;
@@ -48,7 +79,7 @@ static void gather(facts *found, const wasm_module *module, const source_lines *
                            index,       next.offset, .reached = count != 0};
             VECTOR_PUSH(*found, (fact){place->file, FACT_LINE, place->line, index, .count = count});
             if (next.opcode == OP_BR_TABLE)
-                add_ways(found, branch, counter, counters_of(&next));
+                add_table_ways(found, branch, &next, counter);
             else if (next.opcode == OP_IF || next.opcode == OP_BR_IF)
                 add_ways(found, branch,
                          (uint64_t[]){*counter, count > *counter ? count - *counter : 0}, 2);
@@ -106,10 +137,15 @@ static const fact *write_line(text *out, const fact *first, const fact *end) {
 }
 
 static void write_facts(text *out, const wasm_module *module, const source_lines *lines,
-                        const facts *found) {
+                        const facts *found, bool skip_missing) {
     const fact *end = found->items + found->count;
     for (const fact *next = found->items; next < end;) {
         uint32_t file = next->file;
+        if (skip_missing && access(lines->files.items[file], F_OK) != 0) {
+            while (next < end && next->file == file)
+                next++;
+            continue;
+        }
         text_printf(out, "SF:");
         text_append_printable(out, lines->files.items[file], strlen(lines->files.items[file]));
         text_printf(out, "\n");
@@ -125,7 +161,7 @@ static void write_facts(text *out, const wasm_module *module, const source_lines
     }
 }
 
-bool coverage_report(const wasm_module *module, const profile *counts, text *report,
+bool coverage_report(const wasm_module *module, const profile *counts, bool skip_missing, text *report,
                      diagnostic *error) {
     source_lines lines;
     if (!source_lines_read(module, &lines, error))
@@ -143,7 +179,8 @@ bool coverage_report(const wasm_module *module, const profile *counts, text *rep
     }
     if (ok && found.count) {
         qsort(found.items, found.count, sizeof(fact), compare_facts);
-        write_facts(report, module, &lines, &found);
+        write_facts(report, module, &lines, &found, skip_missing);
+        ok = report->count || fail(error, "none of its source files is here; leave out --skip-missing");
     } else {
         ok = fail(error, "it has no line tables; build it with -g");
     }

@@ -15,6 +15,7 @@ int ingot_wasi_main(const ingot_module *module, int argc, char **argv) {
     int code;
     if (ingot_instance_new(module, NULL, &instance, &error) == INGOT_OK) {
         code = command_run(instance, &problem);
+        ingot_instance_free(instance);
     } else if (error.status == INGOT_EXIT) {
         code = error.exit_code;
     } else {
