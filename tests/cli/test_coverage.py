@@ -73,7 +73,7 @@ class Coverage(DriverTest):
         return summary, functions.read_text()
 
     def test_c(self):
-        self.assertEqual(self.compare("covered_guest.c"), {"}"})
+        self.assertEqual(self.compare("covered_guest.c"), {"}", "do {"})
         summary, page = self.pages()
         self.assertIn("(5 of 6 functions)", summary)
         self.assertRegex(page, r">never_called</a></td>\s*<td [^>]*>0<")

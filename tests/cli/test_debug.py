@@ -1,6 +1,5 @@
-"""-g as gdb sees it, and coverage as genhtml does."""
+"""-g as gdb sees it."""
 
-import re
 import shutil
 from pathlib import Path
 
@@ -53,30 +52,3 @@ class Debugging(DriverTest):
         for target in ["x86_64-w64-mingw32", "arm64-apple-macos", "thumbv7em-none-eabihf"]:
             self.ok(f"compile -g --verify g.wasm --target {target} -o g.o")
             self.assertIn("guest.c", self.llvm("llvm-dwarfdump", "--debug-line", "g.o"))
-
-    def line_counts(self, tracefile):
-        record = tracefile.split("guest.c\n")[1].split("end_of_record")[0]
-        return {int(line): int(n) for line, n in re.findall(r"^DA:(\d+),(\d+)", record, re.M)}
-
-    def test_coverage_equals_that_of_the_native_program(self):
-        self.build_guest("-g")
-        self.tool("gcc", "--coverage", "guest.c", "-o", "native")
-        for run, words in enumerate(["a b c", "a b c d"]):
-            self.ok(f"run --profile-out {run}.profile g.wasm {words}")
-            self.tool("./native", *words.split())
-        self.tool("lcov", "-q", "--capture", "--directory", ".", "-o", "native.info")
-        self.ok("coverage g.wasm 0.profile 1.profile -o g.info")
-        tracefile = self.read("g.info").decode()
-        native = self.line_counts(self.read("native.info").decode("latin-1"))
-        self.assertEqual(native[12], 6)
-        self.assertEqual(self.line_counts(tracefile), native)
-        self.assertIn("FNDA:6,share\n", tracefile)
-        self.assertRegex(tracefile, r"BRDA:11,\d+,0,6\nBRDA:11,\d+,1,2\n")
-        self.tool("lcov", "-q", "--extract", "g.info", "*/guest.c", "-o", "own.info")
-        self.assertIn("100.0% (2 of 2 functions)", self.tool("genhtml", "own.info", "-o", "html"))
-
-    def test_coverage_needs_dwarf_and_the_same_build(self):
-        self.ok("run --profile-out p --invoke sum counted.wasm 5")
-        self.refused("coverage counted.wasm p", 1, "counted.wasm", "build it with -g")
-        self.refused("coverage tool.wasm p", 1, "tool.wasm", "another build")
-        self.refused("coverage counted.wasm p -o p", 2, "is an input")

@@ -56,6 +56,12 @@ class Faults(DriverTest):
         self.assertEqual(self.read("calc.wasm"), whole)
         self.refused("compile calc.wasm -o new.o --header ./new.o", 1, "both")
 
+    def test_no_name_captures_the_c_library(self):
+        self.refused("compile captures.wasm --name clock", 1, "clock_gettime", "--name")
+        self.refused("compile captures.wasm --name pthread", 1, "pthread_mutex_lock")
+        self.ok("compile captures.wasm --name pthread --imports runtime")
+        self.ok("compile captures.wasm --name sched")
+
     def test_a_missing_folder(self):
         self.refused("compile calc.wasm -o absent/x.o", 1, "absent/x.o", "folder does not exist")
         self.refused("compile calc.wasm -o out.o --header absent/x.h", 1, "absent/x.h")

@@ -13,7 +13,7 @@ sdk_test(remove sdk.py remove)
 set_tests_properties(sdk.unpack PROPERTIES FIXTURES_SETUP sdk)
 set_tests_properties(sdk.remove PROPERTIES FIXTURES_CLEANUP sdk)
 
-foreach(suite IN ITEMS function targets samples fetch_content pkg_config package contents)
+foreach(suite IN ITEMS function coverage targets samples fetch_content pkg_config package contents)
   sdk_test(${suite} -m unittest -v test_${suite})
   set_tests_properties(sdk.${suite} PROPERTIES FIXTURES_REQUIRED sdk)
 endforeach()

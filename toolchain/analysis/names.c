@@ -2,6 +2,7 @@
 #include "analysis/steps.h"
 #include "support/map.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
@@ -136,6 +137,27 @@ c_names c_names_assign(const wasm_module *module, const char *prefix, arena *own
     return result;
 }
 
+/* This machine's C library stands for the target's: what they share is what programs call. */
+static bool check_identifier(const plan *p, const char *identifier, diagnostic *error) {
+    return !dlsym(RTLD_DEFAULT, identifier) ||
+           fail(error,
+                "with the name '%s' it would have a symbol %s, as the C library has; "
+                "choose another with --name",
+                p->options->name, identifier);
+}
+
+bool check_c_names(const plan *p, diagnostic *error) {
+    const wasm_module *module = p->module;
+    bool has_exports = !p->options->image && !p->options->program;
+    for (uint32_t i = 0; has_exports && i < module->export_count; i++)
+        if (module->exports[i].kind == INGOT_KIND_FUNCTION &&
+            !check_identifier(p, p->names.exports[i], error))
+            return false;
+    for (uint32_t i = 0; i < module->imported[INGOT_KIND_FUNCTION]; i++)
+        if (p->functions[i].native && !p->functions[i].is_wasi &&
+            !check_identifier(p, p->functions[i].native, error))
+            return false;
+    return true;
 typedef struct demangling {
     text *out;
     jmp_buf full;

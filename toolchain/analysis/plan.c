@@ -220,7 +220,8 @@ static bool make_plan(plan *p, diagnostic *error) {
     allocate_plans(p);
     p->prefix = version_prefix(p->options->name, p->options->version, &p->storage);
     p->names = c_names_assign(module, p->options->name, &p->storage);
-    if (!plan_imports(p, error) || !plan_guest_stack(p, error) || !check_kept_sections(p, error))
+    if (!plan_imports(p, error) || !check_c_names(p, error) || !plan_guest_stack(p, error) ||
+        !check_kept_sections(p, error))
         return false;
     for (uint32_t i = 0; i < module->memory_count; i++)
         if (!plan_memory(p, i, error))

@@ -10,8 +10,9 @@ enum { MAX_DEPTH = 400, MAX_HOPS = 24 };
 
 /* An entry that can give a name, or be part of one. Entries are known by their offsets. */
 typedef struct entity {
-    const char *name;      /* or NULL, if only `origin` has it */
-    const char *full_name; /* once it is needed */
+    const char *name;         /* or NULL, if only `origin` has it */
+    const char *full_name;    /* once it is needed */
+    const char *linkage_name; /* or NULL */
     Dwarf_Off origin, parent;
 } entity;
 
@@ -137,6 +138,8 @@ static bool enter_entity(walk *at, Dwarf_Die entry) {
         made->name = name;
     else if (!(made->origin = number_of(r, entry, DW_AT_abstract_origin, dwarf_global_formref)))
         made->origin = number_of(r, entry, DW_AT_specification, dwarf_global_formref);
+    if (succeeded(r, dwarf_die_text(entry, DW_AT_linkage_name, &name, &r->problem)))
+        made->linkage_name = name;
     if (dwarf_dieoffset(entry, &at->entity, &r->problem))
         return false;
     map_put(&at->found->entities, at->entity, made);
@@ -232,6 +235,8 @@ static void name_scope(const scope_reader *found, const found_scope *each, arena
     entity *named = named_origin(found, each->entity);
     if (!named)
         return;
+    const entity *own = map_get(&found->entities, each->entity);
+    each->scope->linkage_name = own->linkage_name ? own->linkage_name : named->linkage_name;
     if (!named->full_name) {
         text name = {0};
         spell(found, each->entity, 0, &name);

@@ -14,6 +14,9 @@ typedef VECTOR(call_site) call_sites;
 /* Binds imports to C functions, unless they are bound at run time. */
 MUST_USE bool plan_imports(plan *p, diagnostic *error);
 
+/* No export may take the place of a C library function, and no import may be bound to one. */
+MUST_USE bool check_c_names(const plan *p, diagnostic *error);
+
 void plan_type_order(plan *p);
 void plan_objects(plan *p);
 

@@ -15,8 +15,11 @@ typedef struct allowances {
     uint32_t deep;    /* a builtin that allocates, collects or compares types */
 } allowances;
 
-static allowances allowances_for(const target *machine) {
-    return machine->hosted ? (allowances){2048, 8192, 8192} : (allowances){512, 256, 768};
+static allowances allowances_for(const plan *p) {
+    if (p->target->hosted)
+        return (allowances){2048, 8192, 8192};
+    /* With frame tables, a trap may record a backtrace. */
+    return (allowances){512, p->flags & INGOT_TRACEABLE ? 512 : 256, 768};
 }
 
 typedef struct surveyed {
@@ -109,7 +112,7 @@ static uint32_t realignment(const plan *p) {
 }
 
 static void note_call(surveyor *s, note *caller, LLVMValueRef function, LLVMValueRef call) {
-    const target *machine = s->unit->plan->target;
+    const plan *p = s->unit->plan;
     switch (callee_kind_of(call)) {
     case CALLEE_GUEST:
         if (!LLVMIsAFunction(LLVMGetCalledValue(call)))
@@ -118,11 +121,11 @@ static void note_call(surveyor *s, note *caller, LLVMValueRef function, LLVMValu
     case CALLEE_ROUTINE: break;
     case CALLEE_HOST: caller->flags |= NOTE_CALLS_HOST; break;
     case CALLEE_UNKNOWN: caller->flags |= NOTE_CALLS_UNKNOWN; break;
-    case CALLEE_DEEP: caller->allowance = allowances_for(machine).deep; break;
+    case CALLEE_DEEP: caller->allowance = allowances_for(p).deep; break;
     case CALLEE_CALLBACK:
         /* The runtime keeps a word for each argument. */
         caller->allowance =
-            allowances_for(machine).deep + LLVMCountParams(function) * machine->pointer_size;
+            allowances_for(p).deep + LLVMCountParams(function) * p->target->pointer_size;
         caller->flags |= NOTE_CALLS_HOST;
         break;
     }
@@ -190,7 +193,7 @@ static void note_function(surveyor *s, LLVMValueRef function) {
     arena *owner = &s->survey->storage;
     note made = {.id = id_of_function(function),
                  .kind = NOTE_FUNCTION,
-                 .allowance = allowances_for(p->target).routine,
+                 .allowance = allowances_for(p).routine,
                  .symbol = name_of(function, owner),
                  .place = place_of(function, owner)};
     uint32_t return_address = is_x86(p->target) ? p->target->pointer_size : 0;
@@ -239,7 +242,7 @@ static void note_export(surveyor *s, uint32_t index) {
              (note){.id = index,
                     .kind = NOTE_EXPORT,
                     .flags = p->functions[function].effects & CALL_BOUNCES ? NOTE_CALLS_UNKNOWN : 0,
-                    .allowance = allowances_for(p->target).entry +
+                    .allowance = allowances_for(p).entry +
                                  (uint32_t)(values * sizeof(ingot_value))});
 }
 

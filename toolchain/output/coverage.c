@@ -102,13 +102,30 @@ static int compare_facts(const void *a, const void *b) {
     return (x->count < y->count) - (x->count > y->count);
 }
 
+/* The linkage name, as gcov gives it: no two share one, and genhtml demangles it. */
+static void name_function(text *name, const wasm_module *module, const source_lines *lines,
+                          uint32_t index) {
+    enum { LONGEST_NAME = 4096 };
+    const wasm_function *function = &module->functions[index];
+    const source_scope *scope = source_scope_at(lines, function->entry_offset);
+    while (scope && scope->parent)
+        scope = scope->parent;
+    if (scope && scope->linkage_name)
+        text_append_printable(name, scope->linkage_name,
+                              strnlen(scope->linkage_name, LONGEST_NAME));
+    else if (scope && *scope->name)
+        text_printf(name, "%s", scope->name);
+    else
+        text_append_printable(name, function->name.bytes, function->name.size);
+    if (!name->count)
+        text_printf(name, "function%" PRIu32, index);
+}
+
 /* A comma would end the name. */
-static void write_function(text *out, const wasm_module *module, const fact *function) {
-    wasm_name source = module->functions[function->function].name;
+static void write_function(text *out, const wasm_module *module, const source_lines *lines,
+                           const fact *function) {
     text name = {0};
-    text_append_printable(&name, source.bytes, source.size);
-    if (!name.count)
-        text_printf(&name, "function%" PRIu32, function->function);
+    name_function(&name, module, lines, function->function);
     for (char *comma = name.items; (comma = strchr(comma, ','));)
         *comma = ';';
     text_printf(out, "FN:%" PRIu32 ",%s\nFNDA:%" PRIu64 ",%s\n", function->line, name.items,
@@ -151,7 +168,7 @@ static void write_facts(text *out, const wasm_module *module, const source_lines
         text_printf(out, "\n");
         while (next < end && next->file == file) {
             if (next->kind == FACT_FUNCTION)
-                write_function(out, module, next++);
+                write_function(out, module, lines, next++);
             else if (next->kind == FACT_BRANCH)
                 write_branch(out, next++);
             else
@@ -161,8 +178,8 @@ static void write_facts(text *out, const wasm_module *module, const source_lines
     }
 }
 
-bool coverage_report(const wasm_module *module, const profile *counts, bool skip_missing, text *report,
-                     diagnostic *error) {
+bool coverage_report(const wasm_module *module, const profile *counts, bool skip_missing,
+                     text *report, diagnostic *error) {
     source_lines lines;
     if (!source_lines_read(module, &lines, error))
         return false;
@@ -180,7 +197,8 @@ bool coverage_report(const wasm_module *module, const profile *counts, bool skip
     if (ok && found.count) {
         qsort(found.items, found.count, sizeof(fact), compare_facts);
         write_facts(report, module, &lines, &found, skip_missing);
-        ok = report->count || fail(error, "none of its source files is here; leave out --skip-missing");
+        ok = report->count ||
+             fail(error, "none of its source files is here; leave out --skip-missing");
     } else {
         ok = fail(error, "it has no line tables; build it with -g");
     }

@@ -10,15 +10,11 @@ static int classify(int x) {
     switch (x % 7) {
     case 0: return 10;
     case 1:
-    case 2:
-        x += 3;
-        break;
+    case 2: x += 3; break;
     case 3:
         x -= 1;
         /* falls through */
-    case 5:
-        x *= 2;
-        break;
+    case 5: x *= 2; break;
     default: x = -x;
     }
     return x;

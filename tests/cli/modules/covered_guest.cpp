@@ -15,7 +15,8 @@ struct shape {
 };
 
 struct square : shape {
-    explicit square(int length) : side(length) {}
+    explicit square(int length) : side(length) {
+    }
     int area() const override {
         return side * side;
     }
@@ -43,9 +44,7 @@ template <typename A, typename B> A larger(A a, B b) {
 static const int base = shapes::scale(4);
 
 int main(int count, char **) {
-    auto twice = [&](int x) {
-        return shapes::scale(x) + count;
-    };
+    auto twice = [&](int x) { return shapes::scale(x) + count; };
     int total = base;
     for (int i = 0; i < count * 2; i++) {
         shapes::square one(i);

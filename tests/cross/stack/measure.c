@@ -1,5 +1,6 @@
 /* Calls each export of type (i32) -> i32 on a painted stack, and prints the status and how much
  * paint went. The file `sizes` has, for each, the stack that the runtime is told there is. */
+#include <ingot/backtrace.h>
 #include <ingot/image.h>
 
 #include <stdio.h>
@@ -61,6 +62,10 @@ static void measure_module(const ingot_module *module) {
         puts(error.message);
         exit(1);
     }
+    /* Only the images have frame tables. */
+    ingot_site sites[8];
+    ingot_backtrace trace = {.sites = sites, .capacity = sizeof sites / sizeof *sites};
+    (void)ingot_record_backtraces(instance, &trace);
     ingot_item item;
     for (uint32_t i = 0; ingot_module_export(module, i, &item); i++)
         if (item.type.kind == INGOT_KIND_FUNCTION && item.type.signature.param_count)
