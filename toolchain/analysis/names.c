@@ -137,27 +137,6 @@ c_names c_names_assign(const wasm_module *module, const char *prefix, arena *own
     return result;
 }
 
-/* This machine's C library stands for the target's: what they share is what programs call. */
-static bool check_identifier(const plan *p, const char *identifier, diagnostic *error) {
-    return !dlsym(RTLD_DEFAULT, identifier) ||
-           fail(error,
-                "with the name '%s' it would have a symbol %s, as the C library has; "
-                "choose another with --name",
-                p->options->name, identifier);
-}
-
-bool check_c_names(const plan *p, diagnostic *error) {
-    const wasm_module *module = p->module;
-    bool has_exports = !p->options->image && !p->options->program;
-    for (uint32_t i = 0; has_exports && i < module->export_count; i++)
-        if (module->exports[i].kind == INGOT_KIND_FUNCTION &&
-            !check_identifier(p, p->names.exports[i], error))
-            return false;
-    for (uint32_t i = 0; i < module->imported[INGOT_KIND_FUNCTION]; i++)
-        if (p->functions[i].native && !p->functions[i].is_wasi &&
-            !check_identifier(p, p->functions[i].native, error))
-            return false;
-    return true;
 typedef struct demangling {
     text *out;
     jmp_buf full;
@@ -195,6 +174,29 @@ const char *printable_name(const text *name, arena *owner) {
     char *copy = memcpy(ARENA_NEW(owner, char, shown.count + 1), text_string(&shown), shown.count);
     text_free(&shown);
     return copy;
+}
+
+/* This machine's C library stands for the target's: what they share is what programs call. */
+static bool check_identifier(const plan *p, const char *identifier, diagnostic *error) {
+    return !dlsym(RTLD_DEFAULT, identifier) ||
+           fail(error,
+                "with the name '%s' it would have a symbol %s, as the C library has; "
+                "choose another with --name",
+                p->options->name, identifier);
+}
+
+bool check_c_names(const plan *p, diagnostic *error) {
+    const wasm_module *module = p->module;
+    bool has_exports = !p->options->image && !p->options->program;
+    for (uint32_t i = 0; has_exports && i < module->export_count; i++)
+        if (module->exports[i].kind == INGOT_KIND_FUNCTION &&
+            !check_identifier(p, p->names.exports[i], error))
+            return false;
+    for (uint32_t i = 0; i < module->imported[INGOT_KIND_FUNCTION]; i++)
+        if (p->functions[i].native && !p->functions[i].is_wasi &&
+            !check_identifier(p, p->functions[i].native, error))
+            return false;
+    return true;
 }
 
 /* Symbols follow names where there are any, so they survive the renumbering that a relink causes.

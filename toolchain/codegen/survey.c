@@ -238,12 +238,11 @@ static void note_export(surveyor *s, uint32_t index) {
     VECTOR_PUSH(s->callees, id_of(p->names.exports[index]));
     /* An image's header has the wrapper, and that has the values. */
     size_t values = p->options->image ? p->module->types[type].member_count : 0;
-    add_note(s,
-             (note){.id = index,
-                    .kind = NOTE_EXPORT,
-                    .flags = p->functions[function].effects & CALL_BOUNCES ? NOTE_CALLS_UNKNOWN : 0,
-                    .allowance = allowances_for(p).entry +
-                                 (uint32_t)(values * sizeof(ingot_value))});
+    add_note(
+        s, (note){.id = index,
+                  .kind = NOTE_EXPORT,
+                  .flags = p->functions[function].effects & CALL_BOUNCES ? NOTE_CALLS_UNKNOWN : 0,
+                  .allowance = allowances_for(p).entry + (uint32_t)(values * sizeof(ingot_value))});
 }
 
 static void make_room(const unit *u, const note_list *notes) {
