@@ -59,6 +59,7 @@ class Coverage(DriverTest):
         (counts,) = self.folder.glob("*.gcda")
         native = read_gcov(self.llvm("llvm-cov", "gcov", "-b", "-c", "-t", counts))
         functions, lines, branches = read_tracefile(self.tracefile("0.profile 1.profile"))
+        functions.pop("__cxx_global_var_init", None)  # gcov lists only its line
         self.assertEqual(functions, native[0])
         self.assertEqual(branches, native[2])
         both = lines.keys() & native[1].keys()

@@ -110,7 +110,8 @@ static void name_function(text *name, const wasm_module *module, const source_li
     const source_scope *scope = source_scope_at(lines, function->entry_offset);
     while (scope && scope->parent)
         scope = scope->parent;
-    if (scope && scope->linkage_name)
+    /* Clang links `main` under another name. */
+    if (scope && scope->linkage_name && strcmp(scope->name, "main") != 0)
         text_append_printable(name, scope->linkage_name,
                               strnlen(scope->linkage_name, LONGEST_NAME));
     else if (scope && *scope->name)

@@ -43,7 +43,7 @@ template <typename A, typename B> A larger(A a, B b) {
 
 static const int base = shapes::scale(4);
 
-int main(int count, char **) {
+static int work(int count) {
     auto twice = [&](int x) { return shapes::scale(x) + count; };
     int total = base;
     for (int i = 0; i < count * 2; i++) {
@@ -54,6 +54,10 @@ int main(int count, char **) {
             break;
         total += larger(i, 2.5) + larger(twice(i), 9);
     }
-    printf("%d\n", total);
+    return total;
+}
+
+int main(int count, char **) {
+    printf("%d\n", work(count));
     return 0;
 }
