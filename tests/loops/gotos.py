@@ -15,7 +15,7 @@ VALUES = ["x", "y", "z", "k"]
 class Function:
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
-        self.parts = rng.randint(1, 8)
+        self.parts = rng.randint(1, 8) if rng.random() < 0.95 else 60  # enough to pin the context
 
     def value(self) -> str:
         return f"(local.get ${self.rng.choice(VALUES)})"

@@ -15,6 +15,10 @@ typedef enum optimization {
 
 typedef enum code_form { FORM_OBJECT, FORM_ASSEMBLY, FORM_LLVM_IR, FORM_LLVM_BITCODE } code_form;
 
+static inline bool is_ir(code_form form) {
+    return form == FORM_LLVM_IR || form == FORM_LLVM_BITCODE;
+}
+
 typedef struct compile_options {
     const target *target;
     const char *name; /* a C identifier: the prefix of every symbol */

@@ -1,5 +1,6 @@
 #include "codegen/emit.h"
 
+#include "codegen/context.h"
 #include "codegen/frames.h"
 #include "codegen/pipeline.h"
 #include "codegen/selects.h"
@@ -92,7 +93,7 @@ static void write_ir(const unit *u, text *result) {
 /* The back end runs for IR too, since only it can tell which frames are large. */
 static bool generate(unit *u, LLVMTargetMachineRef machine, text *result, diagnostic *error) {
     code_form form = u->plan->options->form;
-    bool as_ir = form == FORM_LLVM_IR || form == FORM_LLVM_BITCODE;
+    bool as_ir = is_ir(form);
     if (as_ir)
         write_ir(u, result);
     LLVMMemoryBufferRef code =
@@ -169,7 +170,8 @@ static bool compile(emission *work, unit *u, LLVMTargetMachineRef machine) {
     if (ok) {
         lower_finish_unit(u, &work->found.frames);
         keep_loads_whole(u);
-        keep_selects_exact(u);
+        shape_selects(u);
+        keep_context_in_register(u);
     }
     trace_end();
     if (!ok || !verify(u, error))

@@ -3,6 +3,7 @@
 #include "codegen/pipeline.h"
 
 #include "codegen/addresses.h"
+#include "loops/instruction.h"
 #include "loops/loops.h"
 #include "lower/lower.h"
 
@@ -21,15 +22,32 @@ static const char *const pipelines[] = {
     [OPTIMIZE_SIZE] = "cgscc(inline,function(" TIDY ")),globaldce",
 };
 
+/* Every x86 core does, so there scheduling mostly costs compile time. */
+static bool reorders_instructions(const target *machine) {
+    return machine->arch == ARCH_X86_64 || machine->arch == ARCH_I686;
+}
+
+/* Interleaved vector loops still need it, to fit in the registers. */
+bool pipeline_schedules(const unit *u) {
+    if (!reorders_instructions(u->plan->target))
+        return true;
+    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+        EACH_BLOCK (block, f)
+            EACH_INSTRUCTION (instruction, block)
+                if (LLVMIsABinaryOperator(instruction) && is_vector(instruction))
+                    return true;
+    return false;
+}
+
 void pipeline_configure(const target *machine) {
-    /* Every x86 core reorders instructions itself, and there scheduling only costs compile time. */
-    bool reorders = machine->arch == ARCH_X86_64 || machine->arch == ARCH_I686;
+
     const char *const arguments[] = {
         "ingot",
-        reorders ? "-enable-misched=false" : "-enable-misched=true",
-        reorders ? "-disable-post-ra=true" : "-disable-post-ra=false",
-        /* This would make a load conditional, volatile or not, and so lose its trap. */
-        "-x86-cmov-converter-force-mem-operand=false",
+        "-enable-misched=true",
+        reorders_instructions(machine) ? "-disable-post-ra=true" : "-disable-post-ra=false",
+        /* It would make a load conditional, volatile or not, and so lose its trap. And a guest's
+         * select is often there because a branch would be mispredicted. */
+        "-x86-cmov-converter=false",
         /* These passes find next to nothing in code that came from wasm. */
         "-disable-mergeicmps",
         "-disable-partial-libcall-inlining",
@@ -56,6 +74,8 @@ static void optimize_loops(unit *u, LLVMTargetMachineRef machine) {
         return;
     version_loops(u->module, &(loop_options){.machine = machine,
                                              .vector_bytes = u->plan->target->vector_size,
+                                             .is_last = !is_ir(u->plan->options->form) &&
+                                                        reorders_instructions(u->plan->target),
                                              .memory_tag = u->regions[REGION_MEMORY],
                                              .memory_length = lower_memory_length,
                                              .context = u});
@@ -93,5 +113,6 @@ bool pipeline_run(unit *u, LLVMTargetMachineRef machine, diagnostic *error) {
     optimize_loops(u, machine);
     if (passes && u->word == u->i64)
         unify_addresses(u);
+
     return true;
 }

@@ -5,6 +5,7 @@
 #include <llvm/CodeGen/AsmPrinter.h>
 #include <llvm/CodeGen/AsmPrinterHandler.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
+#include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetFrameLowering.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
@@ -148,6 +149,10 @@ struct printer final : AsmPrinterHandler {
     }
 
     void beginFunction(const MachineFunction *code) override {
+        if (code->getFunction().getFnAttribute("frame-pointer").getValueAsString() == "reserved" &&
+            code->getSubtarget().getFrameLowering()->hasFP(*code))
+            code->getFunction().getContext().emitError(
+                "the context's register is needed for a frame");
         if (code->getFunction().hasFnAttribute(request.ignored))
             return;
         reader.emplace(*code);
@@ -207,6 +212,10 @@ struct watching_manager final : legacy::PassManager {
     }
 
     void add(Pass *pass) override {
+        if (pass->getPassID() == &MachineSchedulerID && !request.schedules) {
+            delete pass;
+            return;
+        }
         if (pass->getPassID() == &TargetPassConfig::ID && request.keeps_tails_apart)
             static_cast<TargetPassConfig *>(pass)->setEnableTailMerge(false);
         if (pass->getPassName().ends_with("Assembly Printer")) {

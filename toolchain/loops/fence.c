@@ -63,3 +63,29 @@ void remove_fences(LLVMValueRef function) {
                     LLVMInstructionEraseFromParent(fence);
             }
 }
+
+static bool repeats_itself(LLVMBasicBlockRef block) {
+    EACH_USE (edge, LLVMBasicBlockAsValue(block))
+        if (LLVMGetUser(edge) == LLVMGetBasicBlockTerminator(block))
+            return true;
+    return false;
+}
+
+/* The back end sees one block at a time, so it cannot know what a load gives unless the block has
+ * stored it. Without its fence, the load becomes an operand of the arithmetic. */
+void unfence_loads(const loop *self, LLVMValueRef function) {
+    value_list fences = {0};
+    EACH_BLOCK (block, function) {
+        LLVMValueRef next = repeats_itself(block) ? LLVMGetFirstInstruction(block) : NULL;
+        for (; next && opcode_of(next) != LLVMStore; next = LLVMGetNextInstruction(next))
+            if (is_guest_access(self, next))
+                EACH_USE (use, next)
+                    if (is_fence(LLVMGetUser(use)))
+                        VECTOR_PUSH(fences, LLVMGetUser(use));
+    }
+    VECTOR_EACH (fence, fences) {
+        LLVMReplaceAllUsesWith(*fence, LLVMGetOperand(*fence, 0));
+        LLVMInstructionEraseFromParent(*fence);
+    }
+    VECTOR_FREE(fences);
+}

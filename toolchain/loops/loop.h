@@ -226,6 +226,8 @@ LLVMValueRef emit_wide_loop(loop *self, LLVMValueRef count);
 
 void add_fences(LLVMValueRef function);
 void remove_fences(LLVMValueRef function);
+/* No IR pass may follow. */
+void unfence_loads(const loop *self, LLVMValueRef function);
 
 /* outline.c */
 

@@ -9,10 +9,12 @@
 
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
 
 typedef struct loop_options {
     LLVMTargetMachineRef machine;
     unsigned vector_bytes; /* the width of the CPU's integer vectors; 0 if it has none */
+    bool is_last;          /* no IR pass will follow, not even in a linker */
     /* The !tbaa tag of guest memory. Every access that has it must go to one memory, which is
      * 32-bit and not shared. */
     LLVMValueRef memory_tag;

@@ -14,9 +14,10 @@
 #include <string.h>
 
 enum {
-    MAX_LOOPS = 100,       /* in one function; the back end is not linear in their number */
-    LEAST_TURNS = 16,      /* below this, the test costs more than the copy saves */
-    LEAST_VECTOR_TURNS = 6 /* the same, where a turn is a whole vector */
+    MAX_LOOPS = 100,         /* in one function; the back end is not linear in their number */
+    MAX_KERNEL_BLOCKS = 120, /* in a larger function, hoisting mostly takes registers */
+    LEAST_TURNS = 16,        /* below this, the test costs more than the copy saves */
+    LEAST_VECTOR_TURNS = 6   /* the same, where a turn is a whole vector */
 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -26,6 +27,8 @@ static const char copy_passes[] =
 static const char vector_passes[] =
     COMBINE ",simplifycfg,vector-combine,loop-unroll<O2>," COMBINE ",early-cse,loop-mssa(licm)";
 static const char finish_passes[] = COMBINE ",simplifycfg,early-cse";
+/* In a nest of loops, most of an entry test is the same each time. */
+static const char nest_passes[] = "loop-mssa(licm),simplifycfg";
 
 /* The pipelines are constants, so an error here is a fault in this file. */
 static void run_passes(const loop *self, LLVMValueRef function, const char *passes) {
@@ -248,8 +251,13 @@ unsigned version_loops(LLVMModuleRef module, const loop_options *options) {
         LLVMCantFail(LLVMRunPasses(module, "always-inline", options->machine, pass_options));
         LLVMDisposePassBuilderOptions(pass_options);
     }
-    VECTOR_EACH (function, changed)
+    VECTOR_EACH (function, changed) {
         run_passes(self, *function, finish_passes);
+        if (LLVMCountBasicBlocks(*function) <= MAX_KERNEL_BLOCKS)
+            run_passes(self, *function, nest_passes);
+        if (options->is_last)
+            unfence_loads(self, *function);
+    }
 
     VECTOR_FREE(changed);
     LLVMDisposeBuilder(self->builder);

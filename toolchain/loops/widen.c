@@ -194,6 +194,33 @@ static LLVMValueRef widen_access(widener *self, const node *access, LLVMValueRef
                          opcode_of(value) == LLVMStore ? wide_operand(self, value, 0) : NULL);
 }
 
+/* Whether it is like wasm's unsigned extension of the low or the high half of a vector. */
+static bool extends_half(const widener *self, LLVMValueRef value) {
+    LLVMTargetDataRef layout = self->owner->layout;
+    LLVMValueRef half = LLVMGetOperand(value, 0);
+    if (opcode_of(value) != LLVMZExt || opcode_of(half) != LLVMShuffleVector ||
+        is_invariant(self->owner, half) || LLVMByteOrder(layout) != LLVMLittleEndian)
+        return false;
+    LLVMTypeRef whole = LLVMTypeOf(LLVMGetOperand(half, 0));
+    unsigned count = lane_count(LLVMTypeOf(half));
+    for (unsigned i = 0; i < count; i++)
+        if ((unsigned)LLVMGetMaskValue(half, i) >= 2 * count)
+            return false;
+    return lane_count(whole) == 2 * count && 2 * count * self->factor <= MAX_LANES &&
+           LLVMSizeOfTypeInBits(layout, whole) == LLVMSizeOfTypeInBits(layout, LLVMTypeOf(value));
+}
+
+/* As one shuffle with zeros it is one instruction, for no lane leaves its turn's 128 bits. */
+static LLVMValueRef interleave_zeros(widener *self, LLVMValueRef half, LLVMTypeRef type) {
+    LLVMValueRef whole = wide_operand(self, half, 0);
+    unsigned lanes = lane_count(LLVMTypeOf(LLVMGetOperand(half, 0))), all = lanes * self->factor;
+    int picks[MAX_LANES] = {0};
+    for (unsigned i = 0; i < all; i++)
+        picks[i] = i % 2 ? (int)all : (int)(i - i % lanes) + LLVMGetMaskValue(half, i % lanes / 2);
+    LLVMValueRef pairs = shuffle(self, whole, LLVMConstNull(LLVMTypeOf(whole)), picks, all);
+    return LLVMBuildBitCast(self->owner->builder, pairs, type, "");
+}
+
 static LLVMValueRef widen_operation(widener *self, LLVMValueRef value) {
     LLVMBuilderRef b = self->owner->builder;
     LLVMOpcode opcode = opcode_of(value);
@@ -202,6 +229,8 @@ static LLVMValueRef widen_operation(widener *self, LLVMValueRef value) {
         return widen_call(self, value, type);
     if (opcode == LLVMShuffleVector || opcode == LLVMInsertElement || opcode == LLVMExtractElement)
         return widen_shuffle(self, value);
+    if (extends_half(self, value))
+        return interleave_zeros(self, LLVMGetOperand(value, 0), type);
     LLVMValueRef in[MAX_OPERANDS] = {0};
     for (unsigned i = 0; i < operand_count(value); i++)
         in[i] = wide_operand(self, value, i);
