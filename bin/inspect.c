@@ -112,7 +112,8 @@ static void print_summary(const json_t *report) {
     print_field(", ", ram, "table_elements", " table elements\n");
     print_field("Stack reserve: ", json_object_get(report, "stack"), "reserve", " bytes\n");
     if (ram && !json_object_get(report, "stack"))
-        puts(facts ? "Stack:         not recorded; compile it with -g, or inspect the .wasm"
+        puts(facts ? "Stack:         not recorded; compile it with -g and no --strip, or inspect "
+                     "the .wasm"
                    : "Stack:         known once it is compiled; add -O2, or --target");
 }
 

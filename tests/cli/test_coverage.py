@@ -96,7 +96,9 @@ class Coverage(DriverTest):
         counts = self.counts_by_text("p")
         lines = ["finish(count);", "exit(0);", 'puts("returning");', "return 0;"]
         self.assertEqual([counts[line] for line in lines], [2, 1, 1, 0])
-        self.assertIn("cannot write", self.tool("sh", "-c", "! INGOT_PROFILE_OUT=. ./g 1 2 3 4 2>&1"))
+        self.assertIn(
+            "cannot write", self.tool("sh", "-c", "! INGOT_PROFILE_OUT=. ./g 1 2 3 4 2>&1")
+        )
 
     def trapping_puts(self):
         self.write("puts.c", "int __wrap_puts(const char *text) { __builtin_trap(); }")

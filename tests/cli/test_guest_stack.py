@@ -17,8 +17,8 @@ class GuestStack(DriverTest):
 
     def check_every_export(self, option):
         self.ok(f"compile guest.wasm -o guest.aot {option}")
-        for export, fits in ("array", SIZE - 64), ("leaf_array", SIZE - 64), ("red_zone", SIZE - 64):
-            self.assertEqual(self.ok(f"run --invoke {export} guest.aot {fits}"), "8\n")
+        for export in "array", "leaf_array", "red_zone":
+            self.assertEqual(self.ok(f"run --invoke {export} guest.aot {SIZE - 64}"), "8\n")
             self.refused(f"run --invoke {export} guest.aot {SIZE + 16}", 134, OVERFLOW)
         self.assertEqual(self.ok("run --invoke recursion guest.aot 4800"), f"{51 * 8}\n")
         self.refused(f"run --invoke recursion guest.aot {SIZE}", 134, OVERFLOW)
@@ -43,7 +43,9 @@ class GuestStack(DriverTest):
     def test_an_unknown_end_gives_a_warning_and_a_later_trap(self):
         self.build("-O2", "-Wl,--no-stack-first")
         self.assertEqual(self.ok(f"run --invoke array guest.wasm {SIZE + 4096}"), "8\n")
-        status, _, err = self.outcome(f"run --check-guest-stack --invoke array guest.wasm {SIZE + 4160}")
+        status, _, err = self.outcome(
+            f"run --check-guest-stack --invoke array guest.wasm {SIZE + 4160}"
+        )
         self.assertEqual(status, 134)
         self.assertRegex(err, f"warning: guest.wasm .* --guest-stack-size.*\n.*{OVERFLOW}")
         self.refused("compile guest.wasm --guest-stack-size 1M", 1, "guest.wasm", "at most")

@@ -1,4 +1,4 @@
-"""The bound on the native stack, and --stack-usage. cross.stack measures it on a microcontroller."""
+"""The bound on the native stack, and --stack-usage. cross.stack measures it on a device."""
 
 import json
 import random
@@ -100,7 +100,9 @@ class NativeStack(DriverTest):
     def test_no_notes_crash_it(self):
         self.ok(f"compile chains.wasm -o m.o -O0 {M4}")
         contents = self.read("m.o")
-        row = re.search(r"\.ingot\.notes +\w+ +\w+ (\w+) (\w+)", self.llvm("llvm-readelf", "-SW", "m.o"))
+        row = re.search(
+            r"\.ingot\.notes +\w+ +\w+ (\w+) (\w+)", self.llvm("llvm-readelf", "-SW", "m.o")
+        )
         start, size = int(row[1], 16), int(row[2], 16)
         choices = random.Random(1)
         statuses = set()

@@ -1,4 +1,4 @@
-"""COVERAGE from the sources to genhtml's pages, and the other keywords for looking into a module."""
+"""COVERAGE from the sources to genhtml's pages, and the other keywords that examine a module."""
 
 from sdk import CORTEX_M4, SdkTest
 

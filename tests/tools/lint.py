@@ -30,7 +30,7 @@ OTHER_FLAGS = [
     (r"freestanding|firmware|bare_metal|newlib", f"{CORTEX_M} -DINGOT_FREESTANDING"),
     (r"", "-D_GNU_SOURCE"),
 ]
-PROJECTS = r"samples/[^/]+|tests/(cross|wasi)/programs"
+PROJECTS = r"samples/[^/]+|tests/(cross|wasi)/programs|tests/cross/stack"
 # These include headers that only a benchmark run fetches or generates, so only format is checked.
 NO_HEADERS = r"tests/bench/.*(sqlite|lz4|tree-sitter|_host|host_(block|ingot|wasm2c))\.c"
 

@@ -149,8 +149,9 @@ void stack_usage_write(const text *notes, const char *path, text *out) {
         wasm_name place =
             each->place.size ? each->place : (wasm_name){path, (uint32_t)strlen(path)};
         text_append_printable(out, place.bytes, place.size);
-        text_printf(out, "%s:0:%.*s\t%" PRIu32 "\tstatic\n", each->place.size ? "" : ":0",
-                    (int)each->symbol.size, each->symbol.bytes, each->frame);
+        text_printf(out, "%s:0:", each->place.size ? "" : ":0");
+        text_append_printable(out, each->symbol.bytes, each->symbol.size);
+        text_printf(out, "\t%" PRIu32 "\tstatic\n", each->frame);
     }
     VECTOR_FREE(list);
     arena_free(&storage);

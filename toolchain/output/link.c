@@ -120,7 +120,7 @@ static uint32_t linker_word(const uint8_t *header, size_t index, const target *m
 /* Returns their offset, or 0. Flash is dear, so on bare metal it takes -g. */
 static uint32_t append_notes(const compiled_module *compiled, const compile_options *options,
                              text *image) {
-    if (options->program || !(options->target->hosted || options->debug_info))
+    if (options->program || options->strip || !(options->target->hosted || options->debug_info))
         return 0;
     size_t start = image->count;
     text_append(image, &(uint32_t){0}, sizeof(uint32_t));

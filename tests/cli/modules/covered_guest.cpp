@@ -23,7 +23,7 @@ struct square : shape {
     int side;
 };
 
-int scale(int value) {
+int scale(int value) noexcept {
     return 2 * value;
 }
 
@@ -43,7 +43,7 @@ template <typename A, typename B> A larger(A a, B b) {
 
 static const int base = shapes::scale(4);
 
-static int work(int count) {
+int work(int count) {
     auto twice = [&](int x) { return shapes::scale(x) + count; };
     int total = base;
     for (int i = 0; i < count * 2; i++) {

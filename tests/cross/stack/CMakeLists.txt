@@ -15,7 +15,7 @@ endforeach()
 add_wasm(frames FREESTANDING SOURCES frames_guest.c OPTIMIZE 2 COMPILE_OPTIONS -msimd128)
 set(heap_WASM "${MODULES}/heap.wasm")
 
-add_executable(measure measure.c)
+add_executable(measure firmware.c)
 target_link_libraries(measure PRIVATE Ingot::libc_hooks)
 target_link_options(measure PRIVATE LINKER:--fatal-warnings)
 set(rows "")

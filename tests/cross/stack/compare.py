@@ -1,5 +1,5 @@
-"""compare.py INGOT FILE... -- FIRMWARE...: no bound is under what the firmware measures, and a stack
-of the size that docs/inspect.md gives is enough."""
+"""compare.py INGOT FILE... -- FIRMWARE...: no bound is under what the firmware measures, and a
+stack of the size that docs/inspect.md gives is enough."""
 
 import json
 import subprocess

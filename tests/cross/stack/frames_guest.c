@@ -77,5 +77,5 @@ EXPORT(vectors) {
 
 EXPORT(copies) {
     static char room[4096];
-    HOLDING(*(volatile char *)__builtin_memmove(room + 1, room, seed * 4000));
+    HOLDING(*(volatile uint8_t *)__builtin_memmove(room + 1, room, seed * 4000));
 }

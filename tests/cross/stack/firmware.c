@@ -38,9 +38,10 @@ static void measure(ingot_instance *instance, const ingot_item *item, uint32_t i
                                             .index = index,
                                             .signature = item->type.signature};
     ingot_value value = {.i32 = 1};
-    unsigned size;
-    if (fscanf(sizes, "%u", &size) != 1)
+    char line[16];
+    if (!fgets(line, sizeof line, sizes))
         exit(1);
+    size_t size = strtoul(line, NULL, 10);
     uint32_t *top;
     __asm__ volatile("mov %0, sp" : "=r"(top));
     ingot_set_stack(instance, (char *)top - size, size);
