@@ -1,4 +1,4 @@
-"""ingot coverage, against gcov's counts for the same program built natively, and through genhtml."""
+"""ingot coverage, against gcov's counts for the same program built natively, and in genhtml."""
 
 import re
 import shutil
