@@ -1,6 +1,6 @@
 #include "codegen/frames.h"
 
-#include "codegen/pipeline.h"
+#include "codegen/idle_passes.h"
 #include "codegen/printer.h"
 #include "lower/blob.h"
 #include "lower/trail.h"
@@ -220,7 +220,8 @@ LLVMMemoryBufferRef emit_with_frames(unit *u, LLVMTargetMachineRef machine,
     const plan *p = u->plan;
     /* Arm's back end always describes frames, and other targets have unwind tables. */
     bool needs_cfi = p->flags & INGOT_TRACEABLE && p->target->arch == ARCH_RISCV32;
+    idle_passes idle = find_idle_passes(u);
     return printer_emit(machine, u->module,
                         &(printer_request){type, HOST_SIDE, needs_cfi, p->options->debug_info,
-                                           pipeline_schedules(u), add_tables, u});
+                                           idle.names, add_tables, u});
 }

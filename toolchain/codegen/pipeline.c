@@ -3,7 +3,6 @@
 #include "codegen/pipeline.h"
 
 #include "codegen/addresses.h"
-#include "loops/instruction.h"
 #include "loops/loops.h"
 #include "lower/lower.h"
 
@@ -22,29 +21,13 @@ static const char *const pipelines[] = {
     [OPTIMIZE_SIZE] = "cgscc(inline,function(" TIDY ")),globaldce",
 };
 
-/* Every x86 core does, so there scheduling mostly costs compile time. */
-static bool reorders_instructions(const target *machine) {
-    return machine->arch == ARCH_X86_64 || machine->arch == ARCH_I686;
-}
-
-/* Interleaved vector loops still need it, to fit in the registers. */
-bool pipeline_schedules(const unit *u) {
-    if (!reorders_instructions(u->plan->target))
-        return true;
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
-        EACH_BLOCK (block, f)
-            EACH_INSTRUCTION (instruction, block)
-                if (LLVMIsABinaryOperator(instruction) && is_vector(instruction))
-                    return true;
-    return false;
-}
-
 void pipeline_configure(const target *machine) {
 
     const char *const arguments[] = {
         "ingot",
         "-enable-misched=true",
-        reorders_instructions(machine) ? "-disable-post-ra=true" : "-disable-post-ra=false",
+        /* Every x86 core reorders instructions itself. */
+        target_is_x86(machine) ? "-disable-post-ra=true" : "-disable-post-ra=false",
         /* It would make a load conditional, volatile or not, and so lose its trap. And a guest's
          * select is often there because a branch would be mispredicted. */
         "-x86-cmov-converter=false",
@@ -72,13 +55,14 @@ static void optimize_loops(unit *u, LLVMTargetMachineRef machine) {
     if ((level != OPTIMIZE_2 && level != OPTIMIZE_3) || module->memory_count != 1 ||
         module->memories[0].shared || module->memories[0].limits.address != INGOT_I32)
         return;
-    version_loops(u->module, &(loop_options){.machine = machine,
-                                             .vector_bytes = u->plan->target->vector_size,
-                                             .is_last = !is_ir(u->plan->options->form) &&
-                                                        reorders_instructions(u->plan->target),
-                                             .memory_tag = u->regions[REGION_MEMORY],
-                                             .memory_length = lower_memory_length,
-                                             .context = u});
+    u->fast_loop_count =
+        version_loops(u->module, &(loop_options){.machine = machine,
+                                                 .vector_bytes = u->plan->target->vector_size,
+                                                 .is_last = !is_ir(u->plan->options->form) &&
+                                                            target_is_x86(u->plan->target),
+                                                 .memory_tag = u->regions[REGION_MEMORY],
+                                                 .memory_length = lower_memory_length,
+                                                 .context = u});
 }
 
 static bool run_passes(unit *u, const char *passes, LLVMTargetMachineRef machine,

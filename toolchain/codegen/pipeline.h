@@ -9,7 +9,4 @@ void pipeline_configure(const target *machine);
 
 MUST_USE bool pipeline_run(unit *u, LLVMTargetMachineRef machine, diagnostic *error);
 
-/* Whether the back end should schedule the instructions of the optimised unit. */
-bool pipeline_schedules(const unit *u);
-
 #endif

@@ -5,7 +5,6 @@
 #include <llvm/CodeGen/AsmPrinter.h>
 #include <llvm/CodeGen/AsmPrinterHandler.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
-#include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetFrameLowering.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
@@ -212,10 +211,11 @@ struct watching_manager final : legacy::PassManager {
     }
 
     void add(Pass *pass) override {
-        if (pass->getPassID() == &MachineSchedulerID && !request.schedules) {
-            delete pass;
-            return;
-        }
+        for (const char *const *name = request.idle_passes; *name; name++)
+            if (pass->getPassName() == *name) {
+                delete pass;
+                return;
+            }
         if (pass->getPassID() == &TargetPassConfig::ID && request.keeps_tails_apart)
             static_cast<TargetPassConfig *>(pass)->setEnableTailMerge(false);
         if (pass->getPassName().ends_with("Assembly Printer")) {

@@ -34,7 +34,7 @@ typedef struct printer_request {
     const char *ignored;    /* the attribute of functions that have no runs */
     bool needs_cfi;         /* the back end would not describe frames unless it is told to */
     bool keeps_tails_apart; /* equal code in two places stays two, with a location each */
-    bool schedules;
+    const char *const *idle_passes; /* names of passes to leave out, then NULL */
     /* Called when all code has been emitted. It may add data with printer_add. */
     void (*finish)(void *data, printer *out, const code_run *runs, size_t count);
     void *data;

@@ -43,13 +43,13 @@ static void pick_as_integer(unit *u, LLVMValueRef choice) {
 }
 
 void shape_selects(unit *u) {
-    target_arch arch = u->plan->target->arch;
+    const target *machine = u->plan->target;
     for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
         EACH_BLOCK (block, f)
             EACH_INSTRUCTION (instruction, block)
-                if (arch == ARCH_X86_64 && picks_float_constant(instruction))
+                if (machine->arch == ARCH_X86_64 && picks_float_constant(instruction))
                     pick_as_integer(u, instruction);
-                else if (arch != ARCH_X86_64 && arch != ARCH_I686 && LLVMIsAFCmpInst(instruction) &&
+                else if (!target_is_x86(machine) && LLVMIsAFCmpInst(instruction) &&
                          may_choose(instruction))
                     hide_operands(u, f, instruction);
 }

@@ -79,10 +79,6 @@ static void add_note(surveyor *s, note made) {
     VECTOR_PUSH(s->survey->notes, made);
 }
 
-static bool is_x86(const target *machine) {
-    return machine->arch == ARCH_X86_64 || machine->arch == ARCH_I686;
-}
-
 /* At most what a call may push. Other arguments have room in the frame: x86 pushes any, and Arm
  * those of a call with more than its short offsets reach. */
 static uint32_t pushed_bytes(const unit *u, LLVMValueRef call) {
@@ -196,7 +192,7 @@ static void note_function(surveyor *s, LLVMValueRef function) {
                  .allowance = allowances_for(p).routine,
                  .symbol = name_of(function, owner),
                  .place = place_of(function, owner)};
-    uint32_t return_address = is_x86(p->target) ? p->target->pointer_size : 0;
+    uint32_t return_address = target_is_x86(p->target) ? p->target->pointer_size : 0;
     uint32_t pushed = scan_calls(s, &made, function);
     made.frame = return_address + pushed;
     surveyed *entry = ARENA_NEW(owner, surveyed, 1);

@@ -83,7 +83,7 @@ LLVMValueRef call_simple_intrinsic(emitter *e, const char *name, LLVMValueRef *a
                                    unsigned count);
 
 static inline bool on_x86(const emitter *e) {
-    return e->target->arch == ARCH_X86_64 || e->target->arch == ARCH_I686;
+    return target_is_x86(e->target);
 }
 
 static inline bool on_neon64(const emitter *e) {

@@ -54,7 +54,7 @@ static void set_module_flag(const unit *u, const char *name) {
 /* These flags make the property notes that tell the linker that every function is protected. */
 static void declare_protection(const unit *u) {
     const target *machine = u->plan->target;
-    bool x86 = machine->arch == ARCH_X86_64 || machine->arch == ARCH_I686;
+    bool x86 = target_is_x86(machine);
     if (machine->branch_protection)
         set_module_flag(u, x86 ? "cf-protection-branch" : "branch-target-enforcement");
     if (machine->return_protection)

@@ -56,7 +56,8 @@ typedef struct unit {
     LLVMValueRef regions[REGION_COUNT];
     LLVMValueRef likely, unlikely, nothing; /* metadata: branch weights, and the empty node */
     unsigned tbaa_kind, weights_kind, invariant_kind;
-    LLVMDIBuilderRef debug; /* with -g, until the unit is lowered */
+    unsigned fast_loop_count; /* once it is optimised */
+    LLVMDIBuilderRef debug;   /* with -g, until the unit is lowered */
     LLVMMetadataRef module_file;
     map inlined_functions;  /* debug.c: by the address of their names */
     bool defines_wrappers;  /* trail.c: builtins are now called themselves */

@@ -273,7 +273,7 @@ static bool choose_protection(resolver *r, target *result) {
     const char *list = r->request->protection;
     if (!list || is(list, "none"))
         return true;
-    bool x86 = result->arch == ARCH_X86_64 || result->arch == ARCH_I686;
+    bool x86 = target_is_x86(result);
     if (!x86 && result->arch != ARCH_AARCH64)
         return fail(r->error, "%s has no branch protection; leave it out", r->row->name);
     char *rest = copy_string(r->owner, list, strlen(list));

@@ -82,6 +82,10 @@ MUST_USE bool target_for_image(const target *source, target *result, diagnostic 
 /* Whether this machine's C compiler builds for it. */
 bool target_is_host(const target *candidate);
 
+static inline bool target_is_x86(const target *candidate) {
+    return candidate->arch == ARCH_X86_64 || candidate->arch == ARCH_I686;
+}
+
 /* Whether guard pages can stand in for bounds checks. Mach-O cannot give the descriptor its
  * distance from the ends of the guest code. */
 static inline bool target_can_guard(const target *candidate) {
