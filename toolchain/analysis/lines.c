@@ -94,7 +94,8 @@ void source_lines_free(source_lines *lines) {
     *lines = (source_lines){0};
 }
 
-const source_line *source_line_at(const source_lines *lines, uint32_t offset) {
+/* How many rows start at the offset or before it. */
+static size_t rows_up_to(const source_lines *lines, uint32_t offset) {
     size_t low = 0, high = lines->rows.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -103,5 +104,25 @@ const source_line *source_line_at(const source_lines *lines, uint32_t offset) {
         else
             high = middle;
     }
-    return low && lines->rows.items[low - 1].line ? &lines->rows.items[low - 1] : NULL;
+    return low;
+}
+
+const source_line *source_line_at(const source_lines *lines, uint32_t offset) {
+    size_t count = rows_up_to(lines, offset);
+    return count && lines->rows.items[count - 1].line ? &lines->rows.items[count - 1] : NULL;
+}
+
+/* An optimised function may have no row for its entry, and begin with an inlined call. */
+const source_line *source_line_of_function(const source_lines *lines,
+                                           const wasm_function *function) {
+    const source_line *first = source_line_at(lines, function->entry_offset);
+    for (size_t i = rows_up_to(lines, function->entry_offset);
+         !first && i < lines->rows.count && lines->rows.items[i].offset < function->body.end; i++)
+        if (lines->rows.items[i].line)
+            first = &lines->rows.items[i];
+    for (const source_scope *scope = first ? source_scope_at(lines, first->offset) : NULL; scope;
+         scope = scope->parent)
+        if (scope->call.line)
+            first = &scope->call;
+    return first;
 }
