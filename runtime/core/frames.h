@@ -8,7 +8,7 @@
 
 /* These two need a module that is INGOT_TRACEABLE. */
 
-static inline ingot_trail *ingot_trail_of(ingot_instance *instance) {
+static inline ingot_trail *ingot_trail_of(const ingot_instance *instance) {
     return (ingot_trail *)(instance + 1);
 }
 

@@ -6,6 +6,7 @@
 #include "guest.h"
 #include "system.h"
 
+#include <ingot/backtrace.h>
 #include <ingot/wasi.h>
 
 #include <stdatomic.h>
@@ -46,6 +47,8 @@ typedef struct wasi_crew {
     size_t memory_share, table_share, heap_share; /* of the leader's limits, for each thread */
     ingot_status cause;                           /* why they are being stopped, or INGOT_OK */
     int32_t exit_code;
+    ingot_backtrace backtrace; /* of the cause, if that arose in a spawned thread */
+    ingot_site sites[INGOT_USUAL_SITES];
 } wasi_crew;
 
 struct ingot_wasi {

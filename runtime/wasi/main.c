@@ -123,7 +123,7 @@ static ingot_status record_backtraces(ingot_instance *instance) {
     return INGOT_OK;
 }
 
-/* A trap in another thread leaves this one's backtrace with another status. */
+/* Not every failure is recorded, so the backtrace may be that of an earlier one. */
 static void print_backtrace(const ingot_backtrace *trace, const char *problem) {
     size_t size = ingot_backtrace_format(trace, NULL, 0) + 1;
     char *lines = strcmp(problem, ingot_status_text(trace->status)) == 0 ? malloc(size) : NULL;

@@ -5,7 +5,7 @@
  * The crew is under the runtime's lock, because an interrupt arrives with that lock held. */
 #include "context.h"
 
-#include "core/instance.h"
+#include "core/frames.h"
 
 #define STACK_SIZE (sizeof(void *) * 1024 * 1024)
 
@@ -17,6 +17,7 @@ struct wasi_thread {
     wasi_thread *next;
     ingot_instance *instance; /* from before its start function runs until it is freed */
     void *user_data;
+    ingot_recorder *record; /* the parent's, if that keeps backtraces */
     int32_t id, argument;
     bool joinable, finished;
 };
@@ -41,6 +42,23 @@ static wasi_crew *crew_of(ingot_extension *extension) {
     return &((ingot_wasi *)extension)->crew;
 }
 
+static ingot_trail trail_or_none(const ingot_instance *instance) {
+    return instance->descriptor->flags & INGOT_TRACEABLE ? *ingot_trail_of(instance)
+                                                         : (ingot_trail){0};
+}
+
+/* If there are two, and the source is of that status. */
+static void copy_backtrace(ingot_backtrace *to, const ingot_backtrace *from, ingot_status status) {
+    if (!to || !from || from->status != status)
+        return;
+    to->count = from->count < to->capacity ? from->count : to->capacity;
+    to->status = status;
+    to->is_cut_short = from->is_cut_short || to->count < from->count;
+    to->outer = 0;
+    for (uint32_t i = 0; i < to->count; i++)
+        to->sites[i] = from->sites[i];
+}
+
 /* The next three are called under the lock. */
 
 static wasi_thread *thread_of(const wasi_crew *crew, const ingot_instance *instance) {
@@ -62,6 +80,9 @@ static void stop(wasi_crew *crew, const ingot_instance *initiator, ingot_status 
         return;
     crew->cause = cause;
     crew->exit_code = cause == INGOT_EXIT ? ingot_exit_code(initiator) : 0;
+    crew->backtrace = (ingot_backtrace){.sites = crew->sites, .capacity = INGOT_USUAL_SITES};
+    if (initiator != crew->leader)
+        copy_backtrace(&crew->backtrace, trail_or_none(initiator).backtrace, cause);
     for (const wasi_thread *thread = crew->threads; thread; thread = thread->next)
         if (thread->instance)
             ingot_interrupt_group(ingot_group_of(thread->instance));
@@ -180,6 +201,7 @@ static ingot_status failed(ingot_extension *extension, ingot_instance *instance,
     ingot_platform_lock();
     status = crew->cause;
     group->exit_code = crew->exit_code;
+    copy_backtrace(trail_or_none(instance).backtrace, &crew->backtrace, status);
     if (!group->activation)
         crew->cause = INGOT_OK;
     ingot_platform_unlock();
@@ -217,6 +239,11 @@ static void run(sys_thread *system) {
     wasi_thread *thread = (wasi_thread *)system;
     wasi_crew *crew = &thread->wasi->crew;
     ingot_instance *instance = thread->instance;
+    ingot_site sites[INGOT_USUAL_SITES];
+    ingot_backtrace backtrace = {.sites = sites, .capacity = INGOT_USUAL_SITES};
+    if (thread->record)
+        *ingot_trail_of(instance) =
+            (ingot_trail){.record = thread->record, .backtrace = &backtrace};
     ingot_value values[] = {{.i32 = thread->id}, {.i32 = thread->argument}};
     ingot_status status = ingot_call_expected(instance, &entry, values);
     ingot_platform_lock();
@@ -289,6 +316,7 @@ int32_t ingot_wasi_thread_spawn(ingot_instance *instance, int32_t argument) {
     *thread = (wasi_thread){.system = {.run = run},
                             .wasi = wasi,
                             .user_data = ingot_user_data(instance),
+                            .record = trail_or_none(instance).record,
                             .argument = argument};
     if (!enlist(thread)) {
         ingot_context_deallocate(wasi, thread, 1, sizeof *thread);

@@ -7,8 +7,8 @@ file(GLOB modules CONFIGURE_DEPENDS modules/*.wat)
 ingot_assemble(cli_modules ${modules})
 add_wasm(cli_tool EXECUTABLE SOURCES modules/tool_guest.c)
 
-foreach(suite cache compile coverage debug faults guest_stack header inspect profile run sandbox stack targets
-    usage)
+foreach(suite backtrace cache compile coverage debug faults guest_stack header inspect profile run
+    sandbox stack targets usage)
   add_test(NAME cli.${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_property(TEST cli.${suite} PROPERTY ENVIRONMENT

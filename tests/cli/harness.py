@@ -115,6 +115,14 @@ class DriverTest(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         return result.stdout
 
+    def build_source(self, name, *flags):
+        """Compiles one of the C or C++ sources in modules/ to g.wasm."""
+        shutil.copy(Path(__file__).parent / "modules" / name, self.folder)
+        language = ["--driver-mode=g++", "-fno-exceptions"] if name.endswith(".cpp") else []
+        self.tool(
+            CLANG, *language, "--target=wasm32-wasi", "--no-wasm-opt", *flags, name, "-o", "g.wasm"
+        )
+
     def llvm(self, name, *arguments):
         return self.tool(CLANG.with_name(name), *arguments)
 

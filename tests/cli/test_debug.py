@@ -1,9 +1,10 @@
 """-g as gdb sees it."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
-from harness import CLANG, DriverTest
+from harness import CLANG, INGOT, DriverTest
 
 SOURCE = Path(__file__).parent / "modules" / "lines_guest.c"
 
@@ -13,8 +14,62 @@ class Debugging(DriverTest):
         shutil.copy(SOURCE, self.folder / "guest.c")
         self.tool(CLANG, "--target=wasm32-wasi", "--no-wasm-opt", *flags, "guest.c", "-o", "g.wasm")
 
-    def gdb(self, *commands):
-        return self.tool("gdb", "-q", "-nx", "-batch", *[f"-ex={c}" for c in commands], "./g")
+    def gdb(self, *commands, program=("./g",)):
+        script = [f"-ex={c}" for c in ["set breakpoint pending on", *commands]]
+        return self.tool("gdb", "-q", "-nx", "-batch", *script, "--args", *program)
+
+    def programs(self, options):
+        """Commands that run g.wasm: linked, as a loaded image, and straight from the module."""
+        self.ok(f"compile {options} --verify g.wasm --emit exe -o g")
+        self.ok(f"compile {options} --verify g.wasm -o g.aot")
+        run = [INGOT, "run", "--no-cache", *options.split()]
+        return [["./g"], [*run, "g.aot"], [*run, "g.wasm"]]
+
+    def test_c_is_stepped_through_linked_or_loaded(self):
+        self.build_source("stats_guest.c", "-O0", "-gdwarf-5")
+        for program in self.programs("-g -O0"):
+            steps = ["break stats_guest.c:12", "run", "step", "step", "backtrace"]
+            out = self.gdb(*steps, program=program)
+            self.assertRegex(
+                out,
+                r"#0  share \(\) at .*stats_guest\.c:5\n#1 .* mean \(\) at .*stats_guest\.c:12\n"
+                r"#2 .* main \(\) at .*stats_guest\.c:17\n(#.*\n)+#.* in (ingot_wasi_main|guest_run)",
+            )
+            self.assertIn("return total / parts;", out)
+
+    def test_calls_that_the_guests_compiler_inlined_are_frames(self):
+        self.build_source("grid_guest.cpp", "-O2", "-gdwarf-4")
+        for program in self.programs("-g")[:2]:
+            out = self.gdb("break geometry::Grid::mean", "run", "backtrace", program=program)
+            self.assertRegex(
+                out,
+                r"#\d  geometry::Grid::mean \(\) at .*grid_guest\.cpp:10\n"
+                r"#\d  geometry::report<geometry::Grid> \(\) at .*grid_guest\.cpp:15\n"
+                r"#\d .*main \(\) at .*grid_guest\.cpp:22\n",
+            )
+
+    def test_a_fault_in_an_image_stops_at_its_line_and_unloading_is_seen(self):
+        self.build_source("stats_guest.c", "-O2", "-g")
+        self.ok("compile -g g.wasm -o g.aot")
+        steps = ["run", "backtrace", "break exit", "continue", "info line stats_guest.c:11"]
+        script = [f"-ex={c}" for c in steps]
+        command = ["gdb", "-q", "-nx", "-batch", *script, "--args", INGOT, "run", "g.aot", "a", "b"]
+        seen = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertRegex(seen.stdout, r"SIGSEGV(.*\n)+#0 .*mean \(\) at .*stats_guest\.c:11\n")
+        self.assertIn("No source file named stats_guest.c", seen.stderr)
+
+    def test_perf_names_guest_functions(self):
+        probe = ["perf", "record", "-e", "cpu-clock", "-o", "perf.data", "true"]
+        if subprocess.run(probe, cwd=self.folder, capture_output=True).returncode:
+            self.skipTest("this kernel does not let perf sample")
+        self.ok("compile busy.wasm --emit exe -o busy")
+        self.ok("compile busy.wasm -o busy.aot")
+        for program in [["./busy"], [INGOT, "run", "--perf-map", "busy.aot"]]:
+            self.tool(*probe[:-1], *program)
+            report = self.tool("perf", "report", "--stdio", "--sort", "pid,symbol")
+            pid = re.search(r"% +(\d+):", report)[1]
+            Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
+            self.assertRegex(report, r"% .* busy\.work::churn\(int\)")
 
     def test_break_step_and_backtrace_by_source_line(self):
         for version in "45":

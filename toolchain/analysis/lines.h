@@ -40,6 +40,7 @@ const source_line *source_line_at(const source_lines *lines, uint32_t offset);
 const source_scope *source_scope_at(const source_lines *lines, uint32_t offset);
 
 /* Where the function starts, or NULL if it has no source. */
-const source_line *source_line_of_function(const source_lines *lines, const wasm_function *function);
+const source_line *source_line_of_function(const source_lines *lines,
+                                           const wasm_function *function);
 
 #endif

@@ -138,7 +138,8 @@ static uint32_t scan_calls(surveyor *s, note *caller, LLVMValueRef function) {
                 if (LLVMIsAFunction(operand) && has_text_attribute(operand, "target-cpu"))
                     add_callee(s, function, id_of_function(operand));
             }
-            if (!LLVMIsACallInst(i) || LLVMIsAIntrinsicInst(i))
+            if (!LLVMIsACallInst(i) || LLVMIsAIntrinsicInst(i) ||
+                LLVMIsAInlineAsm(LLVMGetCalledValue(i)))
                 continue;
             note_call(s, caller, function, i);
             uint32_t pushed = pushed_bytes(s->unit, i);

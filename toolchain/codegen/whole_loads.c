@@ -2,6 +2,8 @@
 
 #include "loops/instruction.h"
 
+#include <llvm-c/DebugInfo.h>
+
 static bool is_float(const unit *u, LLVMValueRef value) {
     return LLVMTypeOf(value) == u->f32 || LLVMTypeOf(value) == u->f64;
 }
@@ -31,18 +33,39 @@ static void use_again(const unit *u, LLVMValueRef load) {
     LLVMBuildCall2(u->ir, LLVMGlobalGetValueType(use), use, &load, 1, "");
 }
 
+/* With -g a fault must have the load's own location. The back end would make the load part of an
+ * instruction that uses it, or of one that widens it. */
+static void keep_location(const unit *u, LLVMValueRef load) {
+    static const char constraints[] = "=r,0";
+    LLVMTypeRef type = LLVMTypeOf(load), prototype = LLVMFunctionType(type, &type, 1, false);
+    if (!integer_width(load)) {
+        use_again(u, load);
+        return;
+    }
+    LLVMValueRef nothing = LLVMGetInlineAsm(prototype, "", 0, constraints, sizeof constraints - 1,
+                                            false, false, LLVMInlineAsmDialectATT, false);
+    LLVMPositionBuilderBefore(u->ir, LLVMGetNextInstruction(load));
+    LLVMValueRef same = LLVMBuildCall2(u->ir, prototype, nothing, &load, 1, "");
+    LLVMInstructionSetDebugLoc(same, LLVMInstructionGetDebugLoc(load));
+    LLVMReplaceAllUsesWith(load, same);
+    LLVMSetOperand(same, 0, load);
+}
+
 void keep_loads_whole(const unit *u) {
     const target *machine = u->plan->target;
-    /* With -g a load is never part of another instruction, whose location its fault would take. */
-    bool all = u->plan->options->debug_info;
-    if ((!machine->vector_unit && !all) || !(u->plan->flags & INGOT_USES_GUARD_PAGES))
+    bool keeps_locations = u->plan->options->debug_info;
+    if (!(machine->vector_unit || keeps_locations) || !(u->plan->flags & INGOT_USES_GUARD_PAGES))
         return;
     for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
         EACH_BLOCK (block, f) {
             bool masks = machine->masks_faults && may_use_masks(u, block);
-            EACH_INSTRUCTION (load, block)
-                if (LLVMIsALoadInst(load) && LLVMGetVolatile(load) &&
-                    (all || is_vector(load) || (masks && may_reach_vector_unit(load))))
+            EACH_INSTRUCTION (load, block) {
+                if (!LLVMIsALoadInst(load) || !LLVMGetVolatile(load))
+                    continue;
+                if (keeps_locations)
+                    keep_location(u, load);
+                else if (is_vector(load) || (masks && may_reach_vector_unit(load)))
                     use_again(u, load);
+            }
         }
 }

@@ -1,3 +1,4 @@
+// The tests count on the numbers of these lines.
 #include <cstdio>
 #include <vector>
 

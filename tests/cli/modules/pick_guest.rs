@@ -1,3 +1,4 @@
+// The tests count on the numbers of these lines.
 mod stats {
     #[inline(always)]
     fn pick(values: &[i32], index: usize) -> i32 {

@@ -1,5 +1,5 @@
+/* The tests count on the numbers of these lines. */
 #include <stdio.h>
-#include <stdlib.h>
 
 static inline int share(int total, int parts) {
     return total / parts;

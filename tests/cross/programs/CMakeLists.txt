@@ -48,6 +48,7 @@ set(traced WASM "${MODULES}/traced.wasm" NAME traced IMPORTS runtime BACKTRACE)
 add_wasm_aot(traced_linked ${traced} OPTIMIZE 1)
 add_wasm_aot(traced_image MODULE ${traced} OPTIMIZE 1)
 add_wasm_aot(traced_debug ${traced} OPTIMIZE 2 OPTIONS -g)
+string(REPLACE in_place in_place_full load ${load}) # for its exception
 foreach(form IN ITEMS linked image debug)
   set(program $<TARGET_FILE:backtrace_${form}>)
   add_program(backtrace_${form} backtrace.c traced_${form})

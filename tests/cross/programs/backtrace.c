@@ -62,8 +62,11 @@ int main(void) {
         {"host", "native", {types, 1, 1}, .native = (ingot_native)native},
         {"host", "callback", {types, 1, 1}, .callback = callback}};
     static uint64_t block[10000];
-    const ingot_options options = {
-        .imports = imports, .import_count = 2, .block = block, .block_size = sizeof block, .max_stack = 16384};
+    const ingot_options options = {.imports = imports,
+                                   .import_count = 2,
+                                   .block = block,
+                                   .block_size = sizeof block,
+                                   .max_stack = 16384};
     const ingot_module *module = find_module();
     ingot_instance *instance;
     ingot_site sites[CAPACITY];
