@@ -43,29 +43,37 @@ static uintptr_t without_signature(uintptr_t return_address) {
 #endif
 }
 
-static void walk(const ingot_descriptor *descriptor, const ingot_trail *trail, uintptr_t end,
-                 ingot_backtrace *out) {
+/* Moves to the caller's frame. Only the innermost may have no size, or leave its return address in
+ * the register; so every walk ends. */
+static bool step_out(ingot_trail *at, const ingot_frame_row *row, bool is_innermost,
+                     uintptr_t end) {
     const uintptr_t word = sizeof(uintptr_t);
-    uintptr_t pc = trail->pc, sp = trail->sp, link = trail->link;
-    ingot_site site;
-    for (const ingot_frame_row *row; (row = find_row(descriptor, pc, &site)); link = 0) {
+    uintptr_t caller_sp = at->sp + (row->size * word);
+    uintptr_t slot = caller_sp + ((uintptr_t)(intptr_t)row->return_slot * word);
+    bool is_saved = !(row->flags & INGOT_ROW_IN_REGISTER);
+    if (row->flags & INGOT_ROW_UNKNOWN || !(is_innermost || (is_saved && row->size)) ||
+        (is_saved && (slot < at->sp || slot >= end)))
+        return false;
+    at->pc = without_signature(is_saved ? *(const uintptr_t *)slot : at->link) - INTO_CALL;
+    at->sp = caller_sp;
+    return true;
+}
+
+/* Returns whether it came to the end: a return address that is the runtime's. */
+static bool walk(const ingot_descriptor *descriptor, ingot_trail at, uintptr_t end,
+                 ingot_backtrace *out) {
+    for (bool is_innermost = true;; is_innermost = false) {
+        ingot_site site;
+        const ingot_frame_row *row = find_row(descriptor, at.pc, &site);
+        if (!row)
+            return true;
         if (!(row->flags & INGOT_ROW_GENERATED)) {
-            out->is_cut_short |= out->count == out->capacity;
-            if (out->is_cut_short)
-                return;
+            if (out->count == out->capacity)
+                return false;
             out->sites[out->count++] = site;
         }
-        uintptr_t caller_sp = sp + (row->size * word);
-        if (!(row->flags & INGOT_ROW_IN_REGISTER)) {
-            uintptr_t slot = caller_sp + ((uintptr_t)(intptr_t)row->return_slot * word);
-            if (row->flags & INGOT_ROW_UNKNOWN || !row->size || slot < sp || slot >= end) {
-                out->is_cut_short = true;
-                return;
-            }
-            link = *(const uintptr_t *)slot;
-        }
-        pc = without_signature(link) - INTO_CALL;
-        sp = caller_sp;
+        if (!step_out(&at, row, is_innermost, end))
+            return false;
     }
 }
 
@@ -82,8 +90,8 @@ static void record(ingot_instance *instance, ingot_status status) {
     }
     out->status = status == INGOT_OK ? instance->pending : status;
     out->outer = (uintptr_t)call->outer;
-    if (trail->sp)
-        walk(instance->descriptor, trail, (uintptr_t)call, out);
+    if (trail->sp && !out->is_cut_short)
+        out->is_cut_short = !walk(instance->descriptor, *trail, (uintptr_t)call, out);
     trail->sp = 0;
 }
 
