@@ -46,16 +46,6 @@ static void add_table_ways(facts *found, fact branch, const wasm_instruction *ta
     free(counts);
 }
 
-/* One that the compiler made, such as a global's constructor, starts with no line. */
-static const source_line *first_line(const wasm_module *module, const source_lines *lines,
-                                     const wasm_function *function) {
-    const source_line *place = source_line_at(lines, function->entry_offset);
-    wasm_cursor cursor = wasm_cursor_at(module, function->body);
-    for (wasm_instruction next; !place && wasm_decode(&cursor, &next);)
-        place = source_line_at(lines, next.offset);
-    return place;
-}
-
 static bool never_goes_on(wasm_opcode opcode) {
     return opcode == OP_BR || opcode == OP_BR_TABLE || opcode == OP_RETURN ||
            opcode == OP_UNREACHABLE || opcode == OP_THROW || opcode == OP_THROW_REF ||
@@ -64,7 +54,7 @@ static bool never_goes_on(wasm_opcode opcode) {
 
 static void gather(facts *found, const wasm_module *module, const source_lines *lines,
                    uint32_t index, const uint64_t *counter) {
-    const source_line *place = first_line(module, lines, &module->functions[index]);
+    const source_line *place = source_line_of_function(lines, &module->functions[index]);
     if (!place)
         return;
     uint64_t count = *counter++;
