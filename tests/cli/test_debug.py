@@ -1,10 +1,13 @@
 """-g as gdb sees it."""
 
+import random
+import re
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
-from harness import CLANG, INGOT, DriverTest
+from harness import CLANG, INGOT, DriverTest, sized
 
 SOURCE = Path(__file__).parent / "modules" / "lines_guest.c"
 
@@ -101,6 +104,41 @@ class Debugging(DriverTest):
         status, out, err = self.outcome("run -g g.wasm a b c")
         self.assertEqual((status, out), (0, "13\n"))
         self.assertIn("warning: g.wasm: its DWARF cannot be read", err)
+
+    def test_damaged_dwarf_never_fails_a_compile(self):
+        chance = random.Random(1)
+        for version in "45":
+            bare = ["-nostdlib", "-Wl,--no-entry,--export=mean,--allow-undefined"]
+            self.build_source("stats_guest.c", "-O2", f"-gdwarf-{version}", *bare)
+            wasm = self.read("g.wasm")
+            start, end = wasm.index(b"\x0b.debug_info") + 12, wasm.index(b"\4name") - 4
+            for _ in range(12):
+                damaged = bytearray(wasm)
+                for _ in range(3):
+                    damaged[chance.randrange(start, end)] = chance.randrange(256)
+                self.write("d.wasm", bytes(damaged))
+                expected = self.outcome("compile d.wasm -o d.ll")[0]
+                self.assertEqual(self.outcome("compile -g --verify d.wasm -o d.ll")[0], expected)
+
+    def test_dwarf_that_would_take_quadratic_time_is_a_warning(self):
+        """Thousands of functions name one long list of ranges."""
+        count = 20000
+        abbreviations = bytes([1, 0x11, 1, 0x10, 0x17, 0, 0, 2, 0x2E, 0, 0x55, 0x17, 0, 0, 0])
+        entries = struct.pack("<HIBBI", 4, 0, 4, 1, 0) + struct.pack("<BI", 2, 0) * count + b"\0"
+        header = bytes([1, 1, 1, 0xFB, 14, 1, 0]) + b"a.c\0\0\0\0\0"
+        table = struct.pack("<HI", 4, len(header)) + header
+        sections = {
+            b".debug_abbrev": abbreviations,
+            b".debug_info": struct.pack("<I", len(entries)) + entries,
+            b".debug_line": struct.pack("<I", len(table)) + table,
+            b".debug_str": b"\0",
+            b".debug_ranges": struct.pack("<II", 2, 3) * count + bytes(8),
+        }
+        added = b"".join(b"\0" + sized(sized(name) + data) for name, data in sections.items())
+        self.write("d.wasm", self.read("calc.wasm") + added)
+        status, _, err = self.outcome("compile -g d.wasm -o d.o")
+        self.assertEqual(status, 0)
+        self.assertIn("repeats or nests its parts too often", err)
 
     def test_every_format_takes_it(self):
         self.build_guest("-g")

@@ -68,6 +68,8 @@ add_configuration(O0-guard -O0 --bounds guard)
 add_configuration(O0-check -O0 --bounds check)
 add_configuration(O2-guard -O2 --bounds guard)
 add_configuration(O2-check -O2 --bounds check)
+# Exact locations take other code.
+add_test(NAME scripts.O2-debug COMMAND spec ${own_scripts} --verify -O2 -g --bounds guard)
 
 function(add_target name)
   # The scripts want more than a real micro:bit has.

@@ -4,16 +4,9 @@
 #include <string.h>
 
 /* libdwarf reserves section 0. */
-static const char *const section_names[] = {"",
-                                            ".debug_info",
-                                            ".debug_abbrev",
-                                            ".debug_line",
-                                            ".debug_str",
-                                            ".debug_line_str",
-                                            ".debug_str_offsets",
-                                            ".debug_addr",
-                                            ".debug_ranges",
-                                            ".debug_rnglists"};
+static const char *const section_names[] = {
+    "",           ".debug_info",     ".debug_abbrev",      ".debug_line",
+    ".debug_str", ".debug_line_str", ".debug_str_offsets", ".debug_addr"};
 
 /* For each byte of DWARF. A step makes a row, a range, or a few bytes of a path. */
 enum { STEPS_ALLOWED = 4, PATH_BYTES_PER_STEP = 16 };
@@ -55,12 +48,18 @@ static Dwarf_Unsigned section_count(void *module) {
     return COUNT_OF(section_names);
 }
 
+wasm_range debug_section(dwarf_reader *r, const char *name) {
+    const wasm_custom_section *section = wasm_find_custom_section(r->module, name);
+    wasm_range contents = section ? section->contents : (wasm_range){0};
+    r->steps_left += (int64_t)wasm_range_size(contents) * STEPS_ALLOWED;
+    return contents;
+}
+
 bool debug_sections_open(dwarf_reader *r) {
     static const Dwarf_Obj_Access_Methods methods = {
         describe_section, byte_order, word_size, word_size, section_count, load_section, NULL};
-    for (size_t i = 0; i < COUNT_OF(section_names); i++)
-        r->steps_left +=
-            (int64_t)wasm_range_size(section_at(r->module, (Dwarf_Half)i)) * STEPS_ALLOWED;
+    for (size_t i = 1; i < COUNT_OF(section_names); i++)
+        debug_section(r, section_names[i]);
     r->object = (Dwarf_Obj_Access_Interface){(void *)r->module, &methods};
     return dwarf_object_init_b(&r->object, NULL, NULL, DW_GROUPNUMBER_ANY, &r->dwarf,
                                &r->problem) == DW_DLV_OK;
@@ -69,7 +68,7 @@ bool debug_sections_open(dwarf_reader *r) {
 const char *debug_sections_problem(const dwarf_reader *r) {
     return r->problem          ? dwarf_errmsg(r->problem)
            : r->steps_left < 0 ? "it repeats or nests its parts too often"
-                               : "a part is missing";
+                               : "a part is missing or damaged";
 }
 
 static void forget_paths(dwarf_reader *r) {

@@ -30,6 +30,9 @@ MUST_USE bool debug_sections_open(dwarf_reader *r);
 const char *debug_sections_problem(const dwarf_reader *r);
 void debug_sections_close(dwarf_reader *r);
 
+/* A section's bytes, which may be none. Each call adds to the steps that are allowed. */
+wasm_range debug_section(dwarf_reader *r, const char *name);
+
 /* Any number of entries can name one table, so work is rationed by the size of the DWARF. */
 static inline bool take_steps(dwarf_reader *r, uint64_t count) {
     r->steps_left -= (int64_t)count;
@@ -45,15 +48,18 @@ static inline bool was_dropped(const dwarf_reader *r, Dwarf_Addr address) {
     return address == 0 || address > wasm_range_size(r->module->code);
 }
 
-/* scopes.c. Zero-initialise, read each unit after its paths, and finish even after a failure. */
+/* scopes.c. Begin, read each unit after its paths, and finish even after a failure. */
 typedef struct scope_reader {
     map entities; /* by the offset of the entry */
     VECTOR(struct found_scope) scopes;
     VECTOR(struct scope_range) ranges;
-    Dwarf_Addr base; /* of the unit's range lists */
+    wasm_range old_lists, lists; /* .debug_ranges and .debug_rnglists */
+    Dwarf_Addr base;             /* the address that the unit's lists start from */
+    Dwarf_Off list_offsets;      /* where in `lists` the unit has the offsets of its own */
     arena storage;
 } scope_reader;
 
+scope_reader scopes_begin(dwarf_reader *r);
 MUST_USE bool scopes_read_unit(dwarf_reader *r, scope_reader *found, Dwarf_Die unit);
 void scopes_finish(dwarf_reader *r, scope_reader *found);
 

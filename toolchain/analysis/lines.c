@@ -71,7 +71,7 @@ bool source_lines_read(const wasm_module *module, source_lines *result, diagnost
     if (!wasm_find_custom_section(module, ".debug_info"))
         return true;
     dwarf_reader r = {.module = module, .result = result};
-    scope_reader scopes = {0};
+    scope_reader scopes = scopes_begin(&r);
     bool ok = debug_sections_open(&r) && read_units(&r, &scopes);
     scopes_finish(&r, &scopes);
     if (!ok) {

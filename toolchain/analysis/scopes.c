@@ -1,12 +1,15 @@
 /* Finds the functions in a guest's DWARF, the calls inlined into them, and the code of each. */
 #include "analysis/dwarf.h"
 #include "analysis/names.h"
+#include "wasm/cursor.h"
 
 #include <libdwarf/dwarf.h>
 #include <string.h>
 
 /* How deep entries may nest, and how far a name is looked for through origins and namespaces. */
 enum { MAX_DEPTH = 400, MAX_HOPS = 24 };
+
+enum { WORD = 4 }; /* the size of an address, and of an offset */
 
 /* An entry that can give a name, or be part of one. Entries are known by their offsets. */
 typedef struct entity {
@@ -65,51 +68,90 @@ static void add_range(const walk *at, Dwarf_Addr start, Dwarf_Addr end) {
                                                      code.start + (uint32_t)end, order, at->scope});
 }
 
-/* Before version 5. */
-static bool read_range_pairs(const walk *at, Dwarf_Die entry, Dwarf_Off offset) {
-    dwarf_reader *r = at->reader;
-    Dwarf_Ranges *pairs;
-    Dwarf_Signed count;
-    if (dwarf_get_ranges_a(r->dwarf, offset, entry, &pairs, &count, NULL, &r->problem))
-        return false;
-    Dwarf_Addr base = at->found->base;
-    for (Dwarf_Signed i = 0; i < count; i++) {
-        if (pairs[i].dwr_type == DW_RANGES_ADDRESS_SELECTION)
-            base = pairs[i].dwr_addr2;
-        else if (pairs[i].dwr_type == DW_RANGES_ENTRY)
-            add_range(at, base + pairs[i].dwr_addr1, base + pairs[i].dwr_addr2);
+/* libdwarf can read range lists, but its version in Debian 12 hangs or crashes on damaged ones. */
+
+static wasm_cursor cursor_into(const walk *at, wasm_range section, uint64_t offset,
+                               wasm_fault *fault) {
+    section.start +=
+        offset < wasm_range_size(section) ? (uint32_t)offset : wasm_range_size(section);
+    wasm_cursor cursor = wasm_cursor_at(at->reader->module, section);
+    cursor.fault = fault;
+    return cursor;
+}
+
+/* DWARF 4, section 2.17.3. */
+static bool read_old_list(const walk *at, wasm_cursor list) {
+    for (Dwarf_Addr base = at->found->base; take_steps(at->reader, 1);) {
+        uint64_t start = cursor_fixed(&list, WORD), end = cursor_fixed(&list, WORD);
+        if (!cursor_ok(&list) || (!start && !end))
+            return cursor_ok(&list);
+        if (start == UINT32_MAX)
+            base = end;
+        else
+            add_range(at, base + start, base + end);
     }
-    dwarf_ranges_dealloc(r->dwarf, pairs, count);
-    return take_steps(r, (uint64_t)count);
+    return false;
+}
+
+static Dwarf_Addr read_address(const walk *at, Dwarf_Die entry, wasm_cursor *list, bool by_index) {
+    dwarf_reader *r = at->reader;
+    if (!by_index)
+        return cursor_fixed(list, WORD);
+    Dwarf_Addr address;
+    return succeeded(r,
+                     dwarf_debug_addr_index_to_addr(entry, cursor_u32(list), &address, &r->problem))
+               ? address
+               : UINT32_MAX;
+}
+
+/* DWARF 5, section 2.17.3. */
+static bool read_list(const walk *at, Dwarf_Die entry, wasm_cursor list) {
+    for (Dwarf_Addr base = at->found->base, start; take_steps(at->reader, 1);) {
+        uint8_t kind = cursor_byte(&list);
+        bool by_index = kind < DW_RLE_offset_pair;
+        switch (cursor_ok(&list) ? kind : DW_RLE_end_of_list) {
+        case DW_RLE_end_of_list: return cursor_ok(&list);
+        case DW_RLE_base_addressx:
+        case DW_RLE_base_address: base = read_address(at, entry, &list, by_index); break;
+        case DW_RLE_startx_endx:
+        case DW_RLE_start_end:
+            start = read_address(at, entry, &list, by_index);
+            add_range(at, start, read_address(at, entry, &list, by_index));
+            break;
+        case DW_RLE_startx_length:
+        case DW_RLE_start_length:
+            start = read_address(at, entry, &list, by_index);
+            add_range(at, start, start + cursor_u32(&list));
+            break;
+        case DW_RLE_offset_pair:
+            start = base + cursor_u32(&list);
+            add_range(at, start, base + cursor_u32(&list));
+            break;
+        default: return false;
+        }
+    }
+    return false;
 }
 
 static bool read_range_list(const walk *at, Dwarf_Die entry, Dwarf_Attribute ranges) {
     dwarf_reader *r = at->reader;
+    const scope_reader *found = at->found;
     Dwarf_Half form, version, offset_size;
-    Dwarf_Unsigned key, count, offset;
+    Dwarf_Unsigned key;
     if (dwarf_whatform(ranges, &form, &r->problem) ||
         dwarf_get_version_of_die(entry, &version, &offset_size) ||
         (form == DW_FORM_rnglistx ? dwarf_formudata : dwarf_global_formref)(ranges, &key,
                                                                             &r->problem))
         return false;
+    wasm_fault fault = {0};
     if (version < 5)
-        return read_range_pairs(at, entry, key);
-    Dwarf_Rnglists_Head list;
-    if (dwarf_rnglists_get_rle_head(ranges, form, key, &list, &count, &offset, &r->problem))
-        return false;
-    bool ok = take_steps(r, count);
-    for (Dwarf_Unsigned i = 0; ok && i < count; i++) {
-        unsigned size, kind;
-        Dwarf_Unsigned first, second, start, end;
-        Dwarf_Bool lacks_addresses;
-        ok = !dwarf_get_rnglists_entry_fields_a(list, i, &size, &kind, &first, &second,
-                                                &lacks_addresses, &start, &end, &r->problem);
-        if (ok && !lacks_addresses && kind != DW_RLE_end_of_list && kind != DW_RLE_base_address &&
-            kind != DW_RLE_base_addressx)
-            add_range(at, start, end);
+        return read_old_list(at, cursor_into(at, found->old_lists, key, &fault));
+    if (form == DW_FORM_rnglistx) {
+        wasm_cursor offset =
+            cursor_into(at, found->lists, found->list_offsets + (key * WORD), &fault);
+        key = found->list_offsets + cursor_fixed(&offset, WORD);
     }
-    dwarf_dealloc_rnglists_head(list);
-    return ok;
+    return read_list(at, entry, cursor_into(at, found->lists, key, &fault));
 }
 
 static bool read_ranges(const walk *at, Dwarf_Die entry) {
@@ -204,9 +246,15 @@ static bool read_children(walk at, Dwarf_Die parent) {
     return outcome == DW_DLV_NO_ENTRY;
 }
 
+scope_reader scopes_begin(dwarf_reader *r) {
+    return (scope_reader){.old_lists = debug_section(r, ".debug_ranges"),
+                          .lists = debug_section(r, ".debug_rnglists")};
+}
+
 bool scopes_read_unit(dwarf_reader *r, scope_reader *found, Dwarf_Die unit) {
     if (!succeeded(r, dwarf_lowpc(unit, &found->base, &r->problem)))
         found->base = 0;
+    found->list_offsets = number_of(r, unit, DW_AT_rnglists_base, dwarf_global_formref);
     return read_children((walk){.reader = r, .found = found}, unit);
 }
 

@@ -16,7 +16,8 @@ enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
     "usage: spec [OPTION...] SCRIPT.json|FOLDER... [-- PLAYER...]\n"
-    "  -O0 -O1 -O2 -O3 -Os, --bounds guard|check, --target TRIPLE, --cpu NAME, --features LIST\n"
+    "  -O0 -O1 -O2 -O3 -Os, -g, --bounds guard|check, --target TRIPLE, --cpu NAME, --features "
+    "LIST\n"
     "                 as for `ingot compile`\n"
     "  --verify       run LLVM's verifier\n"
     "  --constants    run the assertions again, with their operands compiled in\n"
@@ -144,13 +145,14 @@ static bool parse_arguments(int count, char **words, request *wanted) {
         {"keep", required_argument, NULL, 'k'},     {"verify", no_argument, NULL, 'v'},
         {"constants", no_argument, NULL, 'n'},      {0}};
     static const char levels[] = "0123s";
-    for (int letter; (letter = getopt_long(count, words, "-O:j:", options, NULL)) != -1;) {
+    for (int letter; (letter = getopt_long(count, words, "-O:j:g", options, NULL)) != -1;) {
         switch (letter) {
         case 't': wanted->target.triple = optarg; break;
         case 'c': wanted->target.cpu = optarg; break;
         case 'f': wanted->target.features = optarg; break;
         case 'b': wanted->bounds = optarg; break;
         case 'k': wanted->settings.folder = optarg; break;
+        case 'g': wanted->settings.compile.debug_info = true; break;
         case 'v': wanted->settings.compile.verify = true; break;
         case 'n': wanted->constants = true; break;
         case 'j': wanted->jobs = strtoul(optarg, NULL, 10); break;
