@@ -1,27 +1,31 @@
-// Writes random modules, each with a script in the spec suite's JSON form that holds what this
-// Node's V8 made of it: results, traps, and globals and memory after each call.
+// Writes random modules, and scripts in the spec suite's JSON form that hold what this Node's V8
+// made of them: results, traps, and globals and memory after each call.
 //
 // usage: generate.mjs FOLDER FIRST_SEED COUNT
-import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { parse, print, wasmOpt } from "../tools/wasm-tools.mjs";
+import { startWasmOpt } from "../tools/wasm-opt.mjs";
+import { parse } from "../tools/wasm-tools.mjs";
+import { broadModule } from "./broad.mjs";
+import { denseModule } from "./dense.mjs";
 import { instrument } from "./instrument.mjs";
+import { chooser, randomBytes } from "./random.mjs";
 
-const ALWAYS = ["sign-ext", "mutable-globals", "nontrapping-float-to-int", "simd", "multivalue"];
-// Each is on for half of the seeds, if V8 accepts its probe.
-const OPTIONAL = [
-    [["bulk-memory", "bulk-memory-opt"], ""],
-    [["reference-types", "call-indirect-overlong", "gc"], "(type (struct))"],
-    [["reference-types", "exception-handling"], "(func try_table end)"],
-    [["tail-call"], "(func return_call 0)"],
-    [["threads"], "(memory 1 1 shared)"],
-    [["memory64"], "(table i64 1 funcref)"],
-    [["multimemory"], "(memory 1) (memory 1)"],
-    [["extended-const"], "(global i32 (i32.add (i32.const 1) (i32.const 1)))"],
-];
+const MODULES_PER_SCRIPT = 50;
+const CALLS_PER_MODULE = 24;
+
+// By Binaryen's names. Each is on for half of the seeds, if V8 accepts its probe.
+const FEATURES = {
+    "bulk-memory": "",
+    gc: "(type (struct))",
+    "exception-handling": "(func try_table end)",
+    "tail-call": "(func return_call 0)",
+    threads: "(memory 1 1 shared)",
+    memory64: "(table i64 1 funcref)",
+    multimemory: "(memory 1) (memory 1)",
+    "extended-const": "(global i32 (i32.add (i32.const 1) (i32.const 1)))",
+};
 
 // V8's words, and the spec's. An empty one stands for several traps that V8 does not tell apart.
 const TRAPS = [
@@ -36,30 +40,13 @@ const TRAPS = [
     [/memory access out of bounds|data segment|unaligned/, ""],
 ];
 
-const randomBytes = (label, outputLength) =>
-    createHash("shake256", { outputLength }).update(label).digest();
-
 async function supportedFeatures() {
     const supported = [];
-    for (const [features, probe] of OPTIONAL) {
-        const accepted = WebAssembly.validate(await parse(`(module ${probe})`));
-        if (!accepted) console.log(`skipped: Node ${process.version} lacks ${features.at(-1)}`);
-        supported.push(accepted ? features : []);
+    for (const [feature, probe] of Object.entries(FEATURES)) {
+        if (WebAssembly.validate(await parse(`(module ${probe})`))) supported.push(feature);
+        else console.log(`skipped: Node ${process.version} lacks ${feature}`);
     }
     return supported;
-}
-
-async function randomModule(seed, supported, scratch) {
-    const [choice, size] = randomBytes(`options ${seed}`, 2);
-    const features = [...ALWAYS, ...supported.filter((_, i) => (choice >> i) & 1).flat()];
-    const exnref = features.includes("exception-handling") && size & 1 ? ["--emit-exnref"] : [];
-    const flags = [...features.map((name) => `--enable-${name}`), ...exnref];
-    writeFileSync(scratch, randomBytes(`module ${seed}`, 4096 + size * 128));
-    const command = [wasmOpt, scratch, "-ttf", ...flags, "--denan", "-g", "-o", scratch];
-    execFileSync(process.execPath, command, { stdio: "pipe" });
-    const text = await print(readFileSync(scratch));
-    rmSync(scratch);
-    return parse(instrument(text));
 }
 
 // The assertion for what `error` shows, or undefined if V8 met a limit of its own.
@@ -94,26 +81,39 @@ function record(bytes, filename) {
         return [{ type, filename, text: "" }];
     }
     const commands = [{ type: "module", filename }];
-    for (const field of Object.keys(exports).filter((name) => name !== "state")) {
-        const bits = randomBytes(`${filename} ${field}`, 9);
+    const fields = Object.keys(exports).filter((name) => name !== "state");
+    for (let i = 0; fields.length && i < Math.max(fields.length, CALLS_PER_MODULE); i++) {
+        const bits = randomBytes(`${filename} ${i}`, 9);
         // Small arguments reach further than large ones, which mostly trap.
-        const call = invoke(exports, field, bits.readBigUInt64LE() >> BigInt(bits[8] % 64));
+        const argument = bits.readBigUInt64LE() >> BigInt(bits[8] % 64);
+        const call = invoke(exports, fields[i % fields.length], argument);
         if (!call) break;
         commands.push(call, invoke(exports, "state", 0n));
     }
     return commands;
 }
 
+// A command's line is its module's seed, and then three digits for its place.
+async function writeScript(folder, first, end, supported) {
+    const wasmOpt = await startWasmOpt();
+    const commands = [];
+    for (let seed = first; seed < end; seed++) {
+        const { below } = chooser(`features ${seed}`);
+        const features = Object.keys(FEATURES).filter((name) => below(2) && supported.includes(name));
+        const path = join(folder, `${seed}.wasm`);
+        const text = seed % 2 ? denseModule(seed, features) : await broadModule(seed, features, wasmOpt, path);
+        const bytes = await parse(instrument(text));
+        writeFileSync(path, bytes);
+        commands.push(...record(bytes, `${seed}.wasm`).map((each, i) => ({ ...each, line: seed * 1000 + i })));
+    }
+    writeFileSync(join(folder, `${first}.json`), JSON.stringify({ source_filename: "random", commands }));
+}
+
 const [folder, first, count] = process.argv.slice(2);
 const supported = await supportedFeatures();
-// The generator uses both kinds of exception instruction in one module.
-if (supported.flat().includes("exception-handling"))
-    setFlagsFromString("--wasm-allow-mixed-eh-for-testing");
+// Binaryen uses both kinds of exception instruction in one module.
+if (supported.includes("exception-handling")) setFlagsFromString("--wasm-allow-mixed-eh-for-testing");
 mkdirSync(folder, { recursive: true });
-for (let seed = Number(first); seed < Number(first) + Number(count); seed++) {
-    const name = `random-${seed}`;
-    const bytes = await randomModule(seed, supported, join(folder, `${name}.tmp`));
-    const commands = record(bytes, `${name}.wasm`).map((command, i) => ({ ...command, line: i + 1 }));
-    writeFileSync(join(folder, `${name}.wasm`), bytes);
-    writeFileSync(join(folder, `${name}.json`), JSON.stringify({ source_filename: name, commands }));
-}
+const end = Number(first) + Number(count);
+for (let seed = Number(first); seed < end; seed += MODULES_PER_SCRIPT)
+    await writeScript(folder, seed, Math.min(seed + MODULES_PER_SCRIPT, end), supported);

@@ -93,6 +93,9 @@ function(add_target name)
     set(options --target ${name} -- ${CMAKE_CROSSCOMPILING_EMULATOR} "${player}")
   endif()
   add_configuration(${name} ${level} ${options})
+  # For tests/fuzz/run, one a line.
+  list(JOIN options "\n" lines)
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/${name}.options" "${lines}\n")
   # Debug builds use other instruction selectors.
   add_test(NAME scripts.${name}.O0 COMMAND spec ${own_scripts} --verify -O0 ${options})
 endfunction()
