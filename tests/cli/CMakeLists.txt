@@ -7,8 +7,9 @@ file(GLOB modules CONFIGURE_DEPENDS modules/*.wat)
 ingot_assemble(cli_modules ${modules})
 add_wasm(cli_tool EXECUTABLE SOURCES modules/tool_guest.c)
 
-foreach(suite backtrace cache compile coverage debug faults guest_stack header inspect profile run
-    sandbox stack targets usage)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
+list(TRANSFORM suites REPLACE "^test_(.*)\\.py$" "\\1")
+foreach(suite IN LISTS suites)
   add_test(NAME cli.${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_property(TEST cli.${suite} PROPERTY ENVIRONMENT

@@ -1,6 +1,7 @@
 """Runs the driver as a user would, in a folder of its own that holds the test modules."""
 
 import os
+import resource
 import shlex
 import shutil
 import subprocess
@@ -29,6 +30,24 @@ def sized(payload):
     return leb(len(payload)) + payload
 
 
+def section(key, payload):
+    return bytes([key]) + sized(payload)
+
+
+def module(*sections):
+    return b"\0asm\1\0\0\0" + b"".join(sections)
+
+
+def limited(**limits):
+    """Options for a process with these limits, such as CPU=5."""
+
+    def apply():
+        for name, most in limits.items():
+            resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
+
+    return {"preexec_fn": apply}
+
+
 def large_module(functions, steps=40, first=0, recursive=False):
     """Exports f0, f1 ... of type (i32) -> i32, which `large_result` computes too.
 
@@ -51,8 +70,8 @@ def large_module(functions, steps=40, first=0, recursive=False):
         10: [body(i) for i in kept],
     }
     names = vector([leb(i - first) + sized(b"f%d" % i) for i in kept])
-    known = b"".join(bytes([key]) + sized(vector(items)) for key, items in sections.items())
-    return b"\0asm\1\0\0\0" + known + b"\0" + sized(sized(b"name") + b"\1" + sized(names))
+    known = [section(key, vector(items)) for key, items in sections.items()]
+    return module(*known, section(0, sized(b"name") + section(1, names)))
 
 
 def large_result(index, x, steps=40):
@@ -67,8 +86,8 @@ class DriverTest(unittest.TestCase):
         self.folder, self.scratch, self.cache = root / "wörk dir", root / "tmp", root / "cache"
         self.folder.mkdir()
         self.scratch.mkdir()
-        for module in Path(os.environ["INGOT_MODULES"]).glob("*.wasm"):
-            shutil.copy(module, self.folder)
+        for path in Path(os.environ["INGOT_MODULES"]).glob("*.wasm"):
+            shutil.copy(path, self.folder)
         shutil.copy(os.environ["INGOT_TOOL"], self.folder / "tool.wasm")
         self.environment = {
             **os.environ,

@@ -164,15 +164,11 @@ class Versions(DriverTest):
 
 
 class Programs(DriverTest):
-    def setUp(self):
-        if SANITIZED:
-            self.skipTest("the runtime needs the sanitizer's library")
-        super().setUp()
-
     def test_program_runs(self):
         self.ok("compile tool.wasm -O0 --emit exe")
         self.assertEqual(self.tool("./tool", "echo", "a b", "ü"), "a b\nü\n")
 
+    @unittest.skipIf(SANITIZED, "a sanitizer cannot be linked statically")
     def test_static_program_needs_no_loader(self):
         self.ok("compile tool.wasm -O0 --emit exe --static -o alone")
         self.assertEqual(self.tool("./alone", "echo", "x"), "x\n")

@@ -1,17 +1,19 @@
 """When something fails, the driver says one thing and leaves what was there."""
 
+import ctypes
 import os
-import resource
 import signal
 import stat
 import time
 import unittest
 
-from harness import SANITIZED, DriverTest, large_module
+from harness import SANITIZED, DriverTest, large_module, limited
 
 
-def limited(kind, most):
-    return {"preexec_fn": lambda: resource.setrlimit(kind, (most, most))}
+def obey_permissions():
+    """Root writes anywhere unless it gives up a capability. For anyone else the call just fails."""
+    pr_capbset_drop, cap_dac_override = 24, 1
+    ctypes.CDLL(None).prctl(pr_capbset_drop, cap_dac_override, 0, 0, 0)
 
 
 class Faults(DriverTest):
@@ -68,16 +70,16 @@ class Faults(DriverTest):
         self.refused("compile calc.wasm -o out.o --header .", 1, "Is a directory")
         self.assert_untouched()
 
-    @unittest.skipIf(os.geteuid() == 0, "root can write anywhere")
     def test_a_read_only_folder(self):
         (self.folder / "locked").mkdir(mode=0o500)
-        self.refused("compile calc.wasm -o locked/x.o", 1, "locked/x.o", "Permission denied")
+        for command in ["compile calc.wasm -o locked/x.o", "package calc.wasm -o locked/x"]:
+            self.refused(command, 1, "locked/x", "Permission denied", preexec_fn=obey_permissions)
 
     def test_a_full_disk(self):
         self.refused("compile calc.wasm -o out.o --header /dev/full", 1, "No space left")
-        self.refused("compile calc.wasm -o out.o", 1, "out.o", **limited(resource.RLIMIT_FSIZE, 99))
+        self.refused("compile calc.wasm -o out.o", 1, "out.o", **limited(FSIZE=99))
         self.refused(
-            "compile calc.wasm -o x.aot", 1, "TMPDIR", **limited(resource.RLIMIT_FSIZE, 99)
+            "compile calc.wasm -o x.aot", 1, "TMPDIR", **limited(FSIZE=99)
         )
         self.assert_untouched()
         with open("/dev/full", "wb") as full:
@@ -144,6 +146,6 @@ class Faults(DriverTest):
     def test_memory_running_out(self):
         self.write("large.wasm", large_module(2, steps=100000))
         for megabytes in [100, 150, 176]:  # a thread of the compiler has 128 for its stack
-            limit = limited(resource.RLIMIT_DATA, megabytes << 20)
+            limit = limited(DATA=megabytes << 20)
             self.refused("compile large.wasm -j1 -o out.o", 1, "out of memory", **limit)
         self.assert_untouched()

@@ -8,24 +8,14 @@ configure_file(modules/roots.wat.in roots.wat @ONLY)
 ingot_assemble(gc_modules modules/graph.wat modules/load.wat modules/stranger.wat
   "${CMAKE_CURRENT_BINARY_DIR}/roots.wat")
 
-# A copy of the collector, whose objects take the place of the library's.
-set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-file(GLOB collector CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/gc/*.c")
-add_library(gc_sanitized OBJECT ${collector})
-set_target_properties(gc_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_include_directories(gc_sanitized PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
-target_compile_options(gc_sanitized PRIVATE -O1 -g ${sanitizers})
-target_link_options(gc_sanitized PUBLIC ${sanitizers})
-target_link_libraries(gc_sanitized PRIVATE ingot_headers)
-
 # The test gc_NAME_OLEVEL, with the MODULES compiled at that level and with these OPTIONS.
 add_custom_target(gc_tests)
 function(gc_test name level)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "MODULES;OPTIONS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "MODULES;OPTIONS")
   set(target gc_${name}_O${level})
   add_executable(${target} test_${name}.c)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  target_link_libraries(${target} PRIVATE PkgConfig::cmocka ${arg_LIBRARIES})
+  target_link_libraries(${target} PRIVATE PkgConfig::cmocka)
   foreach(module IN LISTS arg_MODULES)
     add_wasm_aot(${target}_${module} WASM "${CMAKE_CURRENT_BINARY_DIR}/${module}.wasm"
       NAME ${module} OPTIMIZE ${level} IMPORTS runtime ${arg_OPTIONS})
@@ -36,10 +26,10 @@ function(gc_test name level)
   set_tests_properties(${target} PROPERTIES TIMEOUT 120)
 endfunction()
 
-gc_test(roots 0 MODULES roots stranger LIBRARIES gc_sanitized)
+gc_test(roots 0 MODULES roots stranger)
 gc_test(roots s MODULES roots stranger OPTIONS FUEL INTERRUPTIBLE)
 gc_test(roots 2 MODULES roots stranger)
-gc_test(graphs 0 MODULES graph LIBRARIES gc_sanitized)
+gc_test(graphs 0 MODULES graph)
 gc_test(graphs 2 MODULES graph)
 gc_test(limits 2 MODULES load)
 

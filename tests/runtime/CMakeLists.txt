@@ -1,5 +1,5 @@
 # The runtime, through its public API and compiled modules. Each program is built once for each
-# bounds mode, and those that suit a sanitizer once more with it.
+# bounds mode, and those with threads once more with ThreadSanitizer.
 if(NOT TARGET ingot OR NOT INGOT_PLATFORM STREQUAL "posix")
   return()
 endif()
@@ -66,31 +66,19 @@ foreach(name IN ITEMS basics consumer provider)
 endforeach()
 
 # A copy of the core, whose objects take the place of the library's.
-function(sanitized_runtime name flags)
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   set(runtime "${PROJECT_SOURCE_DIR}/runtime")
   file(GLOB sources CONFIGURE_DEPENDS "${runtime}/core/*.c" "${runtime}/platform/posix/*.c")
-  add_library(runtime_${name} OBJECT ${sources})
-  set_target_properties(runtime_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  target_include_directories(runtime_${name} PRIVATE "${runtime}")
-  target_compile_definitions(runtime_${name} PUBLIC _GNU_SOURCE SANITIZED)
-  target_compile_options(runtime_${name} PUBLIC -O1 -g ${flags})
-  target_link_options(runtime_${name} PUBLIC ${flags})
-  target_link_libraries(runtime_${name} PRIVATE ingot_headers)
-endfunction()
-
-if(CMAKE_C_FLAGS MATCHES "-fsanitize")
-  return()
+  add_library(runtime_tsan OBJECT ${sources})
+  set_target_properties(runtime_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(runtime_tsan PRIVATE "${runtime}")
+  target_compile_definitions(runtime_tsan PUBLIC _GNU_SOURCE)
+  target_compile_options(runtime_tsan PUBLIC -O1 -g -fsanitize=thread)
+  target_link_options(runtime_tsan PUBLIC -fsanitize=thread)
+  target_link_libraries(runtime_tsan PRIVATE ingot_headers)
+  runtime_test(threads tsan runtime_tsan runtime_guard)
+  runtime_test(limits tsan runtime_tsan runtime_guard)
 endif()
-# Compiled code has no type signature before its functions.
-sanitized_runtime(asan
-  "-fsanitize=address,undefined;-fno-sanitize-recover=all;$<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>")
-foreach(name IN ITEMS calls linking storage limits)
-  runtime_test(${name} asan runtime_asan runtime_guard)
-endforeach()
-runtime_test(storage asan_check runtime_asan runtime_check)
-sanitized_runtime(tsan -fsanitize=thread)
-runtime_test(threads tsan runtime_tsan runtime_guard)
-runtime_test(limits tsan runtime_tsan runtime_guard)
 
 add_library(runtime_headers_c99 OBJECT headers.c)
 set_target_properties(runtime_headers_c99 PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
