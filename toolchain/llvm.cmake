@@ -33,6 +33,13 @@ target_link_libraries(ingot_llvm INTERFACE ${llvm_archives}
 target_link_options(ingot_llvm INTERFACE "-B${llvm_bin}" -fuse-ld=lld -no-pie -static-libgcc
   LINKER:--gc-sections)
 
+# ingot_allocator: LLVM makes many small allocations on each thread. A sanitizer brings its own.
+add_library(ingot_allocator INTERFACE)
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(ingot_allocator INTERFACE -l:libjemalloc.a)
+  target_link_options(ingot_allocator INTERFACE LINKER:--undefined=malloc)
+endif()
+
 find_program(INGOT_CLANG clang HINTS "${llvm_bin}" NO_DEFAULT_PATH REQUIRED DOC "clang of LLVM 22")
 
 # Adds to `library` a few lines of C++ that reach what LLVM's C API lacks. LLVM's own clang builds

@@ -10,7 +10,8 @@ ingot_assemble(cross_modules boundary.wat heap.wat traced.wat "${every_opcode}")
 set(stb -isystem /usr/include/stb)
 add_wasm(cross_guest EXECUTABLE SOURCES guest.c COMPILE_OPTIONS ${stb} OPTIMIZE s)
 add_executable(cross_reference guest.c)
-target_compile_options(cross_reference PRIVATE ${stb} -O0 -ffp-contract=off)
+# stb shifts into the sign bit.
+target_compile_options(cross_reference PRIVATE ${stb} -O0 -ffp-contract=off -fno-sanitize=shift)
 target_link_libraries(cross_reference PRIVATE m)
 
 cmake_path(GET INGOT_CLANG PARENT_PATH llvm_bin)

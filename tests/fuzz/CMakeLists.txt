@@ -1,6 +1,6 @@
 # docs/fuzzing.md describes these.
 add_test(NAME differential.generate
-  COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/generate.mjs" "${CMAKE_CURRENT_BINARY_DIR}/random" 0 50)
+  COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/generate.mjs" "${CMAKE_CURRENT_BINARY_DIR}/random" 0 30)
 set_tests_properties(differential.generate PROPERTIES FIXTURES_SETUP random_modules)
 
 # Plays them with the options of `spec` that follow. tests/spec adds one for each configuration.

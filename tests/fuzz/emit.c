@@ -27,6 +27,8 @@ void emit(const wasm_module *module, const source_lines *lines, const profile *c
     options.fuel = choose(&number, 4) == 0;
     options.debug_info = choose(&number, 4) == 0 || lines;
     options.count = choose(&number, 4) == 0;
+    options.backtraces = choose(&number, 2);
+    options.check_guest_stack = choose(&number, 4) == 0;
 
     output built = {0};
     text header = {0};

@@ -68,6 +68,9 @@ static void check_lines(const wasm_module *module, const source_lines *lines) {
     for (uint32_t offset = module->code.start; offset < module->code.end; offset++) {
         const source_line *row = source_line_at(lines, offset);
         REQUIRE(!row || (row->offset <= offset && row->file < lines->files.count));
+        for (const source_scope *scope = source_scope_at(lines, offset); scope;
+             scope = scope->parent)
+            REQUIRE(scope->name && (!scope->call.line || scope->call.file < lines->files.count));
     }
 }
 
