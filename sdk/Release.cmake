@@ -2,7 +2,7 @@
 
 # The notices of what the driver embeds, from the Debian packages that supplied it.
 foreach(package IN ITEMS llvm-22-dev libstdc++6 zlib1g-dev libzstd-dev libarchive-dev libjansson-dev
-    libmd-dev libjemalloc-dev libdwarf-dev libiberty-dev)
+    libmd-dev libjemalloc-dev libiberty-dev)
   install(FILES "/usr/share/doc/${package}/copyright" DESTINATION share/doc/ingot/third-party
     RENAME ${package} OPTIONAL)
 endforeach()

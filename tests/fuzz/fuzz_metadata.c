@@ -95,7 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     read_profile(&module, &counts);
     if (source_lines_read(&module, &lines, &(diagnostic){0}))
         check_lines(&module, &lines);
-    if (coverage_report(&module, &counts, &report, &(diagnostic){0}))
+    if (coverage_report(&module, &counts, size % 2, &report, &(diagnostic){0}))
         check_tracefile(&report);
     if (hash_bytes(bytes, size) % INPUTS_PER_COMPILE == 0)
         emit(&module, &lines, &counts);

@@ -25,12 +25,13 @@ foreach(name IN ITEMS bulky_a bulky_b deep_a deep_b deep_c)
 endforeach()
 ingot_assemble(runtime_modules ${texts})
 
+string(REGEX MATCH -fsanitize sanitized "${CMAKE_C_FLAGS}")
 set(spinner_options INTERRUPTIBLE FUEL)
 set(worker_options INTERRUPTIBLE)
 foreach(bounds IN ITEMS guard check)
   add_library(runtime_${bounds} INTERFACE)
   target_compile_definitions(runtime_${bounds} INTERFACE _GNU_SOURCE
-    GUARDED=$<STREQUAL:${bounds},guard>)
+    GUARDED=$<STREQUAL:${bounds},guard> SANITIZED=$<BOOL:${sanitized}>)
   target_link_libraries(runtime_${bounds} INTERFACE PkgConfig::cmocka m)
   foreach(text IN LISTS texts)
     cmake_path(GET text STEM name)
@@ -66,7 +67,7 @@ foreach(name IN ITEMS basics consumer provider)
 endforeach()
 
 # A copy of the core, whose objects take the place of the library's.
-if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+if(NOT sanitized)
   set(runtime "${PROJECT_SOURCE_DIR}/runtime")
   file(GLOB sources CONFIGURE_DEPENDS "${runtime}/core/*.c" "${runtime}/platform/posix/*.c")
   add_library(runtime_tsan OBJECT ${sources})

@@ -216,6 +216,8 @@ static bool with_little_address_space(void) {
 }
 
 TEST(an_address_space_limit_names_the_way_out) {
+    if (SANITIZED) /* it cannot work under the limit itself */
+        skip();
     assert_int_equal(in_child(with_little_address_space), 0);
 }
 

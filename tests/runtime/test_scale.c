@@ -73,7 +73,7 @@ static usage measure(void) {
 }
 
 TEST(a_million_cycles_leave_memory_and_descriptors_flat) {
-    if (!measure().descriptors)
+    if (SANITIZED || !measure().descriptors) /* a sanitizer keeps freed blocks */
         skip();
     cycle_on_threads(CYCLES / 50);
     usage before = measure();

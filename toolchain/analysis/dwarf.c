@@ -1,128 +1,259 @@
-/* Shows libdwarf a module's custom sections as if they were an object file's. */
+/* Reads the units and entries of .debug_info, and the values in them. */
 #include "analysis/dwarf.h"
 
 #include <string.h>
 
-/* libdwarf reserves section 0. */
-static const char *const section_names[] = {
-    "",           ".debug_info",     ".debug_abbrev",      ".debug_line",
-    ".debug_str", ".debug_line_str", ".debug_str_offsets", ".debug_addr"};
+/* For each byte of DWARF. A step reads a value, an opcode, a range, or a few bytes of a path. */
+enum { STEPS_ALLOWED = 8 };
 
-/* For each byte of DWARF. A step makes a row, a range, or a few bytes of a path. */
-enum { STEPS_ALLOWED = 4, PATH_BYTES_PER_STEP = 16 };
+enum { DW_FORM_ref_addr = 0x10, DW_FORM_indirect = 0x16, DW_FORM_implicit_const = 0x21 };
+enum { DW_UT_compile = 1, DW_UT_partial = 3, DW_UT_skeleton = 4 };
 
-static wasm_range section_at(const wasm_module *module, Dwarf_Half index) {
-    const wasm_custom_section *section =
-        index ? wasm_find_custom_section(module, section_names[index]) : NULL;
-    return section ? section->contents : (wasm_range){0};
+/* How a form's number is written, if not in 1 to 8 bytes. */
+enum { UNKNOWN_FORM, UNSIGNED = 9, SIGNED, ADDRESS, TERMINATED, SIXTEEN_BYTES, NOTHING };
+
+static const struct {
+    uint8_t width, kind;
+    bool in_unit;  /* it counts from the start of the unit */
+    bool is_block; /* that many bytes follow */
+} forms[] = {
+    [0x01] = {ADDRESS, VALUE_ADDRESS},
+    [0x03] = {2, .is_block = true},
+    [0x04] = {4, .is_block = true},
+    [0x05] = {2, VALUE_NUMBER},
+    [0x06] = {4, VALUE_NUMBER},
+    [0x07] = {8, VALUE_NUMBER},
+    [DW_FORM_string] = {TERMINATED, VALUE_TEXT},
+    [0x09] = {UNSIGNED, .is_block = true},
+    [0x0A] = {1, .is_block = true},
+    [0x0B] = {1, VALUE_NUMBER},
+    [0x0C] = {1}, /* flag */
+    [0x0D] = {SIGNED, VALUE_NUMBER},
+    [0x0E] = {4, VALUE_STR},
+    [0x0F] = {UNSIGNED, VALUE_NUMBER},
+    [DW_FORM_ref_addr] = {4, VALUE_ENTRY},
+    [0x11] = {1, VALUE_ENTRY, .in_unit = true},
+    [0x12] = {2, VALUE_ENTRY, .in_unit = true},
+    [0x13] = {4, VALUE_ENTRY, .in_unit = true},
+    [0x14] = {8, VALUE_ENTRY, .in_unit = true},
+    [0x15] = {UNSIGNED, VALUE_ENTRY, .in_unit = true},
+    [0x17] = {4, VALUE_NUMBER},            /* sec_offset */
+    [0x18] = {UNSIGNED, .is_block = true}, /* exprloc */
+    [0x19] = {NOTHING},                    /* flag_present */
+    [0x1A] = {UNSIGNED, VALUE_STR_INDEX},
+    [0x1B] = {UNSIGNED, VALUE_ADDRESS_INDEX},
+    [0x1C] = {4}, /* ref_sup4 */
+    [0x1D] = {4}, /* strp_sup */
+    [0x1E] = {SIXTEEN_BYTES},
+    [0x1F] = {4, VALUE_LINE_STR},
+    [0x20] = {8},        /* ref_sig8 */
+    [0x22] = {UNSIGNED}, /* loclistx */
+    [0x23] = {UNSIGNED, VALUE_RANGES_INDEX},
+    [0x24] = {8}, /* ref_sup8 */
+    [0x25] = {1, VALUE_STR_INDEX},
+    [0x26] = {2, VALUE_STR_INDEX},
+    [0x27] = {3, VALUE_STR_INDEX},
+    [0x28] = {4, VALUE_STR_INDEX},
+    [0x29] = {1, VALUE_ADDRESS_INDEX},
+    [0x2A] = {2, VALUE_ADDRESS_INDEX},
+    [0x2B] = {3, VALUE_ADDRESS_INDEX},
+    [0x2C] = {4, VALUE_ADDRESS_INDEX},
+};
+
+void dwarf_open(dwarf_reader *r, const wasm_module *module, source_lines *result) {
+#define SECTION_NAME(id, name) name,
+    static const char *const names[] = {DWARF_SECTIONS(SECTION_NAME)};
+    *r = (dwarf_reader){.module = module, .result = result};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const wasm_custom_section *section = wasm_find_custom_section(module, names[i]);
+        r->sections[i] = section ? section->contents : (wasm_range){0};
+        r->steps_left += (uint64_t)wasm_range_size(r->sections[i]) * STEPS_ALLOWED;
+    }
+    r->units = dwarf_cursor(r, DEBUG_INFO, 0);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter) */
-static int describe_section(void *module, Dwarf_Half index, Dwarf_Obj_Access_Section *section,
-                            int *error) {
-    (void)error;
-    *section = (Dwarf_Obj_Access_Section){.size = wasm_range_size(section_at(module, index)),
-                                          .name = section_names[index]};
-    return DW_DLV_OK;
+void dwarf_close(dwarf_reader *r) {
+    VECTOR_FREE(r->unit.folders);
+    VECTOR_FREE(r->unit.files);
+    map_free(&r->abbreviations);
+    map_free(&r->paths);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter) */
-static int load_section(void *module, Dwarf_Half index, Dwarf_Small **bytes, int *error) {
-    (void)error;
-    *bytes = (Dwarf_Small *)((const wasm_module *)module)->bytes + section_at(module, index).start;
-    return DW_DLV_OK;
+bool dwarf_fail(dwarf_reader *r, const char *reason) {
+    return cursor_fail(&r->units, "%s", reason);
 }
 
-static Dwarf_Endianness byte_order(void *module) {
-    (void)module;
-    return DW_OBJECT_LSB;
+bool take_steps(dwarf_reader *r, uint64_t count) {
+    if (count > r->steps_left)
+        return dwarf_fail(r, "it repeats its parts too often");
+    r->steps_left -= count;
+    return !r->fault.happened;
 }
 
-static Dwarf_Small word_size(void *module) {
-    (void)module;
-    return sizeof(uint32_t);
+static void skip(wasm_cursor *cursor, uint64_t size) {
+    cursor_take(cursor, size < UINT32_MAX ? (uint32_t)size : UINT32_MAX);
 }
 
-static Dwarf_Unsigned section_count(void *module) {
-    (void)module;
-    return COUNT_OF(section_names);
+wasm_cursor dwarf_cursor(dwarf_reader *r, dwarf_section section, uint64_t offset) {
+    wasm_cursor cursor = wasm_cursor_at(r->module, r->sections[section]);
+    cursor.fault = &r->fault;
+    skip(&cursor, offset);
+    return cursor;
 }
 
-wasm_range debug_section(dwarf_reader *r, const char *name) {
-    const wasm_custom_section *section = wasm_find_custom_section(r->module, name);
-    wasm_range contents = section ? section->contents : (wasm_range){0};
-    r->steps_left += (int64_t)wasm_range_size(contents) * STEPS_ALLOWED;
-    return contents;
+wasm_cursor dwarf_enter(wasm_cursor *cursor) {
+    uint32_t size = (uint32_t)cursor_fixed(cursor, 4);
+    if (size == UINT32_MAX)
+        cursor_fail(cursor, "it is in the 64-bit format");
+    wasm_cursor inner = wasm_cursor_at(cursor->module, cursor_take(cursor, size));
+    inner.fault = cursor->fault;
+    return inner;
 }
 
-bool debug_sections_open(dwarf_reader *r) {
-    static const Dwarf_Obj_Access_Methods methods = {
-        describe_section, byte_order, word_size, word_size, section_count, load_section, NULL};
-    for (size_t i = 1; i < COUNT_OF(section_names); i++)
-        debug_section(r, section_names[i]);
-    r->object = (Dwarf_Obj_Access_Interface){(void *)r->module, &methods};
-    return dwarf_object_init_b(&r->object, NULL, NULL, DW_GROUPNUMBER_ANY, &r->dwarf,
-                               &r->problem) == DW_DLV_OK;
-}
-
-const char *debug_sections_problem(const dwarf_reader *r) {
-    return r->problem          ? dwarf_errmsg(r->problem)
-           : r->steps_left < 0 ? "it repeats or nests its parts too often"
-                               : "a part is missing or damaged";
-}
-
-static void forget_paths(dwarf_reader *r) {
-    for (Dwarf_Signed i = 0; i < r->path_count; i++)
-        dwarf_dealloc(r->dwarf, r->paths[i], DW_DLA_STRING);
-    if (r->path_count)
-        dwarf_dealloc(r->dwarf, (void *)r->paths, DW_DLA_LIST);
-    r->path_count = 0;
-    map_free(&r->unit_files);
-    r->unit_files = (map){0};
-}
-
-void debug_sections_close(dwarf_reader *r) {
-    forget_paths(r);
-    if (r->problem)
-        dwarf_dealloc_error(r->dwarf, r->problem);
-    if (r->dwarf)
-        dwarf_object_finish(r->dwarf, &r->problem);
-    map_free(&r->files);
-}
-
-bool unit_paths_read(dwarf_reader *r, Dwarf_Die unit, Dwarf_Unsigned line_table_version) {
-    forget_paths(r);
-    r->first_file = line_table_version < 5;
-    if (dwarf_srcfiles(unit, &r->paths, &r->path_count, &r->problem) == DW_DLV_ERROR)
-        return false;
-    for (Dwarf_Signed i = 0; i < r->path_count; i++)
-        if (!take_steps(r, 1 + (strlen(r->paths[i]) / PATH_BYTES_PER_STEP)))
-            return false;
-    return true;
-}
-
-static uint32_t intern_file(dwarf_reader *r, const char *path) {
-    size_t size = strlen(path) + 1;
-    for (uint64_t key = hash_bytes(path, size);; key++) {
-        size_t known = (uintptr_t)map_get(&r->files, key);
-        if (!known) {
-            VECTOR_PUSH(r->result->files, memcpy(allocate(size, 1), path, size));
-            known = r->result->files.count;
-            map_put(&r->files, key, (void *)known);
+static uint64_t read_width(dwarf_reader *r, wasm_cursor *cursor, unsigned width) {
+    uint32_t start = wasm_cursor_offset(cursor);
+    switch (width) {
+    case UNKNOWN_FORM: return dwarf_fail(r, "a value has an unknown form");
+    case UNSIGNED: return dwarf_number(cursor);
+    case SIGNED: return cursor_integer(cursor, 64, true);
+    case ADDRESS: return cursor_fixed(cursor, r->unit.address_size);
+    case SIXTEEN_BYTES: skip(cursor, 16); return 0;
+    case NOTHING: return 0;
+    case TERMINATED:
+        while (cursor_byte(cursor) && take_steps(r, 1)) {
         }
-        if (strcmp(r->result->files.items[known - 1], path) == 0)
-            return (uint32_t)known - 1;
+        return start;
+    default: return cursor_fixed(cursor, width);
     }
 }
 
-bool unit_file(dwarf_reader *r, Dwarf_Unsigned number, uint32_t *file) {
-    if (number - r->first_file >= (Dwarf_Unsigned)r->path_count)
-        return false;
-    uintptr_t known = (uintptr_t)map_get(&r->unit_files, number);
-    if (!known) {
-        known = intern_file(r, r->paths[number - r->first_file]) + (uintptr_t)1;
-        map_put(&r->unit_files, number, (void *)known);
+dwarf_value dwarf_read_value(dwarf_reader *r, wasm_cursor *cursor, uint64_t form) {
+    if (form == DW_FORM_indirect)
+        form = dwarf_number(cursor);
+    if (form >= COUNT_OF(forms))
+        form = 0;
+    bool as_address = form == DW_FORM_ref_addr && r->unit.version == 2;
+    uint64_t number = read_width(r, cursor, as_address ? ADDRESS : forms[form].width);
+    if (forms[form].is_block)
+        skip(cursor, number);
+    return (dwarf_value){forms[form].kind, number + (forms[form].in_unit ? r->unit.offset : 0)};
+}
+
+uint64_t dwarf_table_item(dwarf_reader *r, dwarf_section section, dwarf_value base, uint64_t index,
+                          unsigned size) {
+    wasm_cursor item = dwarf_cursor(r, section, base.number + index * size);
+    return cursor_fixed(&item, size);
+}
+
+uint64_t dwarf_address(dwarf_reader *r, dwarf_value value) {
+    if (value.kind != VALUE_ADDRESS_INDEX)
+        return value.number;
+    return dwarf_table_item(r, DEBUG_ADDR, r->unit.root.addr_base, value.number,
+                            r->unit.address_size);
+}
+
+wasm_name dwarf_text(dwarf_reader *r, dwarf_value value, uint32_t most) {
+    wasm_cursor text;
+    switch (value.kind) {
+    case VALUE_TEXT:
+        text = wasm_cursor_at(r->module, (wasm_range){(uint32_t)value.number, r->module->size});
+        break;
+    case VALUE_STR: text = dwarf_cursor(r, DEBUG_STR, value.number); break;
+    case VALUE_LINE_STR: text = dwarf_cursor(r, DEBUG_LINE_STR, value.number); break;
+    case VALUE_STR_INDEX:
+        text = dwarf_cursor(
+            r, DEBUG_STR,
+            dwarf_table_item(r, DEBUG_STR_OFFSETS, r->unit.root.str_offsets_base, value.number, 4));
+        break;
+    default: return (wasm_name){0};
     }
-    *file = (uint32_t)known - 1;
-    return true;
+    const char *bytes = (const char *)text.at;
+    return (wasm_name){
+        bytes, (uint32_t)strnlen(bytes, most < cursor_left(&text) ? most : cursor_left(&text))};
+}
+
+/* One attribute of an abbreviation. */
+typedef struct attribute {
+    uint64_t code, form, constant;
+} attribute;
+
+static bool next_attribute(dwarf_reader *r, wasm_cursor *abbreviation, attribute *next) {
+    next->code = dwarf_number(abbreviation);
+    next->form = dwarf_number(abbreviation);
+    next->constant =
+        next->form == DW_FORM_implicit_const ? cursor_integer(abbreviation, 64, true) : 0;
+    return next->code && take_steps(r, 1);
+}
+
+/* Units may share a table. No abbreviation has the code 0, so that marks one as indexed. */
+static void index_abbreviations(dwarf_reader *r, uint32_t table) {
+    if (map_get(&r->abbreviations, map_pair(table, 0)))
+        return;
+    map_put(&r->abbreviations, map_pair(table, 0), r);
+    wasm_cursor cursor = dwarf_cursor(r, DEBUG_ABBREV, table);
+    for (uint32_t code; cursor_left(&cursor) && (code = cursor_u32(&cursor)) && take_steps(r, 4);) {
+        map_put(&r->abbreviations, map_pair(table, code), (void *)cursor.at);
+        cursor_u32(&cursor);  /* the tag */
+        cursor_byte(&cursor); /* whether it has children */
+        for (attribute each; next_attribute(r, &cursor, &each);) {
+        }
+    }
+}
+
+bool dwarf_next_entry(dwarf_reader *r, dwarf_entry *entry) {
+    wasm_cursor *cursor = &r->unit.entries;
+    if (!cursor_left(cursor) || !take_steps(r, 1))
+        return false;
+    *entry = (dwarf_entry){.offset = wasm_cursor_offset(cursor) - r->sections[DEBUG_INFO].start};
+    uint32_t code = cursor_u32(cursor);
+    if (!code)
+        return true;
+    wasm_cursor abbreviation = dwarf_cursor(r, DEBUG_ABBREV, 0);
+    abbreviation.at = map_get(&r->abbreviations, map_pair(r->unit.abbreviations, code));
+    if (!abbreviation.at)
+        return dwarf_fail(r, "an entry has an unknown abbreviation");
+    entry->tag = cursor_u32(&abbreviation);
+    entry->has_children = cursor_byte(&abbreviation);
+    for (attribute each; next_attribute(r, &abbreviation, &each);) {
+        dwarf_value value = each.form == DW_FORM_implicit_const
+                                ? (dwarf_value){VALUE_NUMBER, each.constant}
+                                : dwarf_read_value(r, cursor, each.form);
+#define KEEP_ATTRIBUTE(name, code) \
+    case code: entry->name = value; break;
+        switch (each.code) { DWARF_ATTRIBUTES(KEEP_ATTRIBUTE) }
+    }
+    return !r->fault.happened;
+}
+
+/* Returns whether the unit can describe code. */
+static bool read_unit_header(dwarf_reader *r, dwarf_unit *unit) {
+    unit->offset = wasm_cursor_offset(&r->units) - r->sections[DEBUG_INFO].start;
+    unit->entries = dwarf_enter(&r->units);
+    unit->version = (unsigned)cursor_fixed(&unit->entries, 2);
+    unsigned type = DW_UT_compile;
+    if (unit->version == 5) {
+        type = cursor_byte(&unit->entries);
+        unit->address_size = cursor_byte(&unit->entries);
+    }
+    unit->abbreviations = (uint32_t)cursor_fixed(&unit->entries, 4);
+    if (unit->version != 5)
+        unit->address_size = cursor_byte(&unit->entries);
+    if (type == DW_UT_skeleton)
+        skip(&unit->entries, 8);
+    if (unit->version < 2 || unit->version > 5 ||
+        (unit->address_size != 4 && unit->address_size != 8))
+        return dwarf_fail(r, "a unit has an unknown version or address size");
+    return type == DW_UT_compile || type == DW_UT_partial || type == DW_UT_skeleton;
+}
+
+bool dwarf_next_unit(dwarf_reader *r) {
+    while (cursor_left(&r->units) && take_steps(r, 1)) {
+        if (!read_unit_header(r, &r->unit))
+            continue;
+        r->unit.folders.count = r->unit.files.count = 0;
+        index_abbreviations(r, r->unit.abbreviations);
+        if (dwarf_next_entry(r, &r->unit.root))
+            return true;
+    }
+    return false;
 }

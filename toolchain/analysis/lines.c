@@ -1,63 +1,5 @@
-/* Reads the line table of each compilation unit. */
+/* Gathers the lines and scopes of each compilation unit, and looks offsets up in them. */
 #include "analysis/dwarf.h"
-
-static bool read_row(dwarf_reader *r, Dwarf_Line row, bool *sequence_starts, bool *discarded) {
-    Dwarf_Addr address;
-    Dwarf_Unsigned file, line, column;
-    Dwarf_Bool ends;
-    if (dwarf_lineaddr(row, &address, &r->problem) || dwarf_lineno(row, &line, &r->problem) ||
-        dwarf_lineoff_b(row, &column, &r->problem) ||
-        dwarf_lineendsequence(row, &ends, &r->problem) ||
-        dwarf_line_srcfileno(row, &file, &r->problem))
-        return false;
-    if (*sequence_starts)
-        *discarded = was_dropped(r, address);
-    *sequence_starts = ends;
-    if (*discarded || address > wasm_range_size(r->module->code))
-        return true;
-    source_line next = {r->module->code.start + (uint32_t)address, 0, ends ? 0 : (uint32_t)line,
-                        (uint32_t)column};
-    if (!unit_file(r, file, &next.file))
-        return false;
-    /* Of the rows for one address, the last holds. */
-    if (r->result->rows.count && VECTOR_LAST(r->result->rows).offset == next.offset)
-        r->result->rows.count--;
-    VECTOR_PUSH(r->result->rows, next);
-    return true;
-}
-
-static bool read_unit(dwarf_reader *r, scope_reader *scopes) {
-    Dwarf_Die unit;
-    if (dwarf_siblingof_b(r->dwarf, NULL, true, &unit, &r->problem))
-        return false;
-    Dwarf_Unsigned version;
-    Dwarf_Small table_count;
-    Dwarf_Line_Context table;
-    int found = dwarf_srclines_b(unit, &version, &table_count, &table, &r->problem);
-    bool ok = found != DW_DLV_ERROR;
-    if (found == DW_DLV_OK) {
-        Dwarf_Line *rows;
-        Dwarf_Signed count = 0;
-        bool sequence_starts = true, discarded = false;
-        ok = dwarf_srclines_from_linecontext(table, &rows, &count, &r->problem) != DW_DLV_ERROR &&
-             take_steps(r, (uint64_t)count) && unit_paths_read(r, unit, version);
-        for (Dwarf_Signed i = 0; ok && i < count; i++)
-            ok = read_row(r, rows[i], &sequence_starts, &discarded);
-        dwarf_srclines_dealloc_b(table);
-        ok = ok && scopes_read_unit(r, scopes, unit);
-    }
-    dwarf_dealloc_die(unit);
-    return ok;
-}
-
-static bool read_units(dwarf_reader *r, scope_reader *scopes) {
-    int next;
-    while ((next = dwarf_next_cu_header_d(r->dwarf, true, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-                                          NULL, NULL, NULL, &r->problem)) == DW_DLV_OK)
-        if (!read_unit(r, scopes))
-            return false;
-    return next == DW_DLV_NO_ENTRY;
-}
 
 /* Where one function ends and the next begins, the beginning comes last and so holds. */
 static int compare_rows(const void *a, const void *b) {
@@ -70,17 +12,22 @@ bool source_lines_read(const wasm_module *module, source_lines *result, diagnost
     *result = (source_lines){0};
     if (!wasm_find_custom_section(module, ".debug_info"))
         return true;
-    dwarf_reader r = {.module = module, .result = result};
-    scope_reader scopes = scopes_begin(&r);
-    bool ok = debug_sections_open(&r) && read_units(&r, &scopes);
+    dwarf_reader r;
+    scope_reader scopes = {0};
+    dwarf_open(&r, module, result);
+    while (dwarf_next_unit(&r)) {
+        line_table_read(&r);
+        scopes_read_unit(&r, &scopes);
+    }
     scopes_finish(&r, &scopes);
+    bool ok = !r.fault.happened;
     if (!ok) {
-        fail(error, "its DWARF cannot be read (%s)", debug_sections_problem(&r));
+        fail(error, "its DWARF cannot be read (%s)", r.fault.reason);
         source_lines_free(result);
     } else if (result->rows.count) {
         qsort(result->rows.items, result->rows.count, sizeof(source_line), compare_rows);
     }
-    debug_sections_close(&r);
+    dwarf_close(&r);
     return ok;
 }
 

@@ -13,7 +13,7 @@ typedef struct source_line {
 /* A function, or a call that the guest's compiler inlined. */
 typedef struct source_scope {
     const char *name; /* printable, with its namespaces; one copy for each function; may be empty */
-    const char *linkage_name;          /* untrusted, and in the module's bytes; or NULL, as in C */
+    wasm_name linkage_name;            /* untrusted; may be cut short, or empty, as in C */
     const struct source_scope *parent; /* what it was inlined into, or NULL */
     source_line call;                  /* and where */
 } source_scope;

@@ -95,15 +95,13 @@ static int compare_facts(const void *a, const void *b) {
 /* The linkage name, as gcov gives it: no two share one, and genhtml demangles it. */
 static void name_function(text *name, const wasm_module *module, const source_lines *lines,
                           uint32_t index) {
-    enum { LONGEST_NAME = 4096 };
     const wasm_function *function = &module->functions[index];
     const source_scope *scope = source_scope_at(lines, function->entry_offset);
     while (scope && scope->parent)
         scope = scope->parent;
     /* Clang links `main` under another name. */
-    if (scope && scope->linkage_name && strcmp(scope->name, "main") != 0)
-        text_append_printable(name, scope->linkage_name,
-                              strnlen(scope->linkage_name, LONGEST_NAME));
+    if (scope && scope->linkage_name.size && strcmp(scope->name, "main") != 0)
+        text_append_printable(name, scope->linkage_name.bytes, scope->linkage_name.size);
     else if (scope && *scope->name)
         text_printf(name, "%s", scope->name);
     else
