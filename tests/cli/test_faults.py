@@ -78,9 +78,7 @@ class Faults(DriverTest):
     def test_a_full_disk(self):
         self.refused("compile calc.wasm -o out.o --header /dev/full", 1, "No space left")
         self.refused("compile calc.wasm -o out.o", 1, "out.o", **limited(FSIZE=99))
-        self.refused(
-            "compile calc.wasm -o x.aot", 1, "TMPDIR", **limited(FSIZE=99)
-        )
+        self.refused("compile calc.wasm -o x.aot", 1, "TMPDIR", **limited(FSIZE=99))
         self.assert_untouched()
         with open("/dev/full", "wb") as full:
             self.refused("targets", 1, "standard output", stdout=full)

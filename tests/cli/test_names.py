@@ -84,8 +84,11 @@ class Names(DriverTest):
         self.assertRegex(name, r"(?a)\A\w+\Z")
         (path,) = self.folder.glob("dist/*.tar.gz")
         with tarfile.open(path) as archive:
-            texts = [archive.extractfile(x).read() for x in archive if name in x.name[len(name) :]
-                     and x.name.endswith((".cmake", ".pc"))]
+            texts = [
+                archive.extractfile(x).read()
+                for x in archive
+                if name in x.name[len(name) :] and x.name.endswith((".cmake", ".pc"))
+            ]
         self.assertEqual(len(texts), 3)
         for text in texts:
             self.assertRegex(text, rb"\A[ -~\n]*\Z")

@@ -12,52 +12,53 @@ enum { DW_UT_compile = 1, DW_UT_partial = 3, DW_UT_skeleton = 4 };
 /* How a form's number is written, if not in 1 to 8 bytes. */
 enum { UNKNOWN_FORM, UNSIGNED = 9, SIGNED, ADDRESS, TERMINATED, SIXTEEN_BYTES, NOTHING };
 
+/* What the number means, if not a value_kind: the bytes to skip, or an entry of this unit. */
+enum { BLOCK = VALUE_KIND_COUNT, IN_UNIT };
+
 static const struct {
     uint8_t width, kind;
-    bool in_unit;  /* it counts from the start of the unit */
-    bool is_block; /* that many bytes follow */
 } forms[] = {
-    [0x01] = {ADDRESS, VALUE_ADDRESS},
-    [0x03] = {2, .is_block = true},
-    [0x04] = {4, .is_block = true},
-    [0x05] = {2, VALUE_NUMBER},
-    [0x06] = {4, VALUE_NUMBER},
-    [0x07] = {8, VALUE_NUMBER},
+    [0x01] = {ADDRESS, VALUE_ADDRESS}, /* addr */
+    [0x03] = {2, BLOCK},               /* block2 */
+    [0x04] = {4, BLOCK},               /* block4 */
+    [0x05] = {2, VALUE_NUMBER},        /* data2 */
+    [0x06] = {4, VALUE_NUMBER},        /* data4 */
+    [0x07] = {8, VALUE_NUMBER},        /* data8 */
     [DW_FORM_string] = {TERMINATED, VALUE_TEXT},
-    [0x09] = {UNSIGNED, .is_block = true},
-    [0x0A] = {1, .is_block = true},
-    [0x0B] = {1, VALUE_NUMBER},
-    [0x0C] = {1}, /* flag */
-    [0x0D] = {SIGNED, VALUE_NUMBER},
-    [0x0E] = {4, VALUE_STR},
-    [0x0F] = {UNSIGNED, VALUE_NUMBER},
+    [0x09] = {UNSIGNED, BLOCK},        /* block */
+    [0x0A] = {1, BLOCK},               /* block1 */
+    [0x0B] = {1, VALUE_NUMBER},        /* data1 */
+    [0x0C] = {1, VALUE_ABSENT},        /* flag */
+    [0x0D] = {SIGNED, VALUE_NUMBER},   /* sdata */
+    [0x0E] = {4, VALUE_STR},           /* strp */
+    [0x0F] = {UNSIGNED, VALUE_NUMBER}, /* udata */
     [DW_FORM_ref_addr] = {4, VALUE_ENTRY},
-    [0x11] = {1, VALUE_ENTRY, .in_unit = true},
-    [0x12] = {2, VALUE_ENTRY, .in_unit = true},
-    [0x13] = {4, VALUE_ENTRY, .in_unit = true},
-    [0x14] = {8, VALUE_ENTRY, .in_unit = true},
-    [0x15] = {UNSIGNED, VALUE_ENTRY, .in_unit = true},
-    [0x17] = {4, VALUE_NUMBER},            /* sec_offset */
-    [0x18] = {UNSIGNED, .is_block = true}, /* exprloc */
-    [0x19] = {NOTHING},                    /* flag_present */
-    [0x1A] = {UNSIGNED, VALUE_STR_INDEX},
-    [0x1B] = {UNSIGNED, VALUE_ADDRESS_INDEX},
-    [0x1C] = {4}, /* ref_sup4 */
-    [0x1D] = {4}, /* strp_sup */
-    [0x1E] = {SIXTEEN_BYTES},
-    [0x1F] = {4, VALUE_LINE_STR},
-    [0x20] = {8},        /* ref_sig8 */
-    [0x22] = {UNSIGNED}, /* loclistx */
-    [0x23] = {UNSIGNED, VALUE_RANGES_INDEX},
-    [0x24] = {8}, /* ref_sup8 */
-    [0x25] = {1, VALUE_STR_INDEX},
-    [0x26] = {2, VALUE_STR_INDEX},
-    [0x27] = {3, VALUE_STR_INDEX},
-    [0x28] = {4, VALUE_STR_INDEX},
-    [0x29] = {1, VALUE_ADDRESS_INDEX},
-    [0x2A] = {2, VALUE_ADDRESS_INDEX},
-    [0x2B] = {3, VALUE_ADDRESS_INDEX},
-    [0x2C] = {4, VALUE_ADDRESS_INDEX},
+    [0x11] = {1, IN_UNIT},                    /* ref1 */
+    [0x12] = {2, IN_UNIT},                    /* ref2 */
+    [0x13] = {4, IN_UNIT},                    /* ref4 */
+    [0x14] = {8, IN_UNIT},                    /* ref8 */
+    [0x15] = {UNSIGNED, IN_UNIT},             /* ref_udata */
+    [0x17] = {4, VALUE_NUMBER},               /* sec_offset */
+    [0x18] = {UNSIGNED, BLOCK},               /* exprloc */
+    [0x19] = {NOTHING, VALUE_ABSENT},         /* flag_present */
+    [0x1A] = {UNSIGNED, VALUE_STR_INDEX},     /* strx */
+    [0x1B] = {UNSIGNED, VALUE_ADDRESS_INDEX}, /* addrx */
+    [0x1C] = {4, VALUE_ABSENT},               /* ref_sup4 */
+    [0x1D] = {4, VALUE_ABSENT},               /* strp_sup */
+    [0x1E] = {SIXTEEN_BYTES, VALUE_ABSENT},   /* data16 */
+    [0x1F] = {4, VALUE_LINE_STR},             /* line_strp */
+    [0x20] = {8, VALUE_ABSENT},               /* ref_sig8 */
+    [0x22] = {UNSIGNED, VALUE_ABSENT},        /* loclistx */
+    [0x23] = {UNSIGNED, VALUE_RANGES_INDEX},  /* rnglistx */
+    [0x24] = {8, VALUE_ABSENT},               /* ref_sup8 */
+    [0x25] = {1, VALUE_STR_INDEX},            /* strx1 */
+    [0x26] = {2, VALUE_STR_INDEX},            /* strx2 */
+    [0x27] = {3, VALUE_STR_INDEX},            /* strx3 */
+    [0x28] = {4, VALUE_STR_INDEX},            /* strx4 */
+    [0x29] = {1, VALUE_ADDRESS_INDEX},        /* addrx1 */
+    [0x2A] = {2, VALUE_ADDRESS_INDEX},        /* addrx2 */
+    [0x2B] = {3, VALUE_ADDRESS_INDEX},        /* addrx3 */
+    [0x2C] = {4, VALUE_ADDRESS_INDEX},        /* addrx4 */
 };
 
 void dwarf_open(dwarf_reader *r, const wasm_module *module, source_lines *result) {
@@ -134,9 +135,11 @@ dwarf_value dwarf_read_value(dwarf_reader *r, wasm_cursor *cursor, uint64_t form
         form = 0;
     bool as_address = form == DW_FORM_ref_addr && r->unit.version == 2;
     uint64_t number = read_width(r, cursor, as_address ? ADDRESS : forms[form].width);
-    if (forms[form].is_block)
-        skip(cursor, number);
-    return (dwarf_value){forms[form].kind, number + (forms[form].in_unit ? r->unit.offset : 0)};
+    switch (forms[form].kind) {
+    case BLOCK: skip(cursor, number); return (dwarf_value){0};
+    case IN_UNIT: return (dwarf_value){VALUE_ENTRY, r->unit.offset + number};
+    default: return (dwarf_value){forms[form].kind, number};
+    }
 }
 
 uint64_t dwarf_table_item(dwarf_reader *r, dwarf_section section, dwarf_value base, uint64_t index,

@@ -35,7 +35,8 @@ typedef enum value_kind {
     VALUE_LINE_STR,
     VALUE_STR_INDEX,
     VALUE_ENTRY, /* an offset in .debug_info */
-    VALUE_RANGES_INDEX
+    VALUE_RANGES_INDEX,
+    VALUE_KIND_COUNT
 } value_kind;
 
 typedef struct dwarf_value {

@@ -121,10 +121,10 @@ static void read_list(dwarf_reader *r, wasm_cursor *header, dwarf_files *list) {
     }
 }
 
-static bool read_header(dwarf_reader *r, wasm_cursor *table, line_header *result) {
+static void read_header(dwarf_reader *r, wasm_cursor *table, line_header *result) {
     uint64_t version = cursor_fixed(table, 2);
     if (version < 2 || version > 5)
-        return dwarf_fail(r, "a line table has an unknown version");
+        dwarf_fail(r, "a line table has an unknown version");
     if (version == 5)
         cursor_take(table, 2); /* the sizes of an address and a segment */
     wasm_cursor header = dwarf_enter(table);
@@ -141,8 +141,6 @@ static bool read_header(dwarf_reader *r, wasm_cursor *table, line_header *result
     } else {
         read_old_lists(r, &header);
     }
-    return (result->line_range && result->opcode_base) ||
-           dwarf_fail(r, "a line table has no range of lines or opcodes");
 }
 
 static void add_row(dwarf_reader *r, line_state *state) {
@@ -202,8 +200,11 @@ void line_table_read(dwarf_reader *r) {
     wasm_cursor section = dwarf_cursor(r, DEBUG_LINE, r->unit.root.stmt_list.number);
     wasm_cursor program = dwarf_enter(&section);
     line_header header = {0};
-    if (!read_header(r, &program, &header))
+    read_header(r, &program, &header);
+    if (!header.line_range || !header.opcode_base) {
+        dwarf_fail(r, "a line table has no range of lines or opcodes");
         return;
+    }
     line_state state = sequence_start;
     while (cursor_left(&program) && take_steps(r, 1)) {
         unsigned opcode = cursor_byte(&program);
