@@ -138,7 +138,7 @@ class Debugging(DriverTest):
         self.write("d.wasm", self.read("calc.wasm") + added)
         status, _, err = self.outcome("compile -g d.wasm -o d.o")
         self.assertEqual(status, 0)
-        self.assertIn("repeats or nests its parts too often", err)
+        self.assertIn("repeats its parts too often", err)
 
     def test_every_format_takes_it(self):
         self.build_guest("-g")

@@ -4,15 +4,15 @@ import json
 import re
 import tarfile
 
-from harness import CLANG, DriverTest, module, section, sized, vector
+from harness import CLANG, DriverTest, limited, module, section, sized, vector
 
 NASTY = "\"'\\ */ ${x} ;,#\n.error escaped\r\nDA:9,9\n\x1b[31m\x9b grüße"
 PRINTABLE = r"\A[^\x00-\x09\x0b-\x1f\x7f-\x9f]*\Z"
 
 
-def named(body):
-    """A module whose name, function, export and custom section are all nasty."""
-    name = sized(NASTY.encode() + b"\0after")
+def named(body, name=NASTY + "\0after"):
+    """A module that has this name, as do its function, export and custom section."""
+    name = sized(name.encode())
     return module(
         section(1, vector([b"\x60\0\0"])),
         section(3, vector([b"\0"])),
@@ -44,6 +44,18 @@ class Names(DriverTest):
                 self.assertIn(shown, out + err)
                 self.assertRegex(out + err, PRINTABLE)
                 self.assertNotRegex(out + err, r"(?m)^\.error")
+
+    def test_a_mangled_name_cannot_keep_the_compiler_busy(self):
+        endless = "_RMIC1aFGZZZZZZZZZ_EuEu"  # binds 2^53 lifetimes, in a part that is not shown
+        for name, shown in [
+            (endless, endless),
+            ("_RNvCsFG1234_5crate1f", "crate::f"),
+            ("_RNvC5crate7FGColor", "_RNvC5crate7FGColor"),
+        ]:
+            self.write("rust.wasm", named(b"\0", name))
+            status, _, err = self.outcome("run rust.wasm", **limited(CPU=10))
+            self.assertEqual(status, 134)
+            self.assertIn(f" {shown}", err)
 
     def test_in_json(self):
         out = self.ok(["inspect", "--json", self.file])

@@ -3,6 +3,9 @@ static int square(int x) {
     return x * x;
 }
 
+/* Named as Rust would. */
+static int classify(int x) __asm__("_RINvCs1_5crate8classifyFG_RL0_hEuE");
+
 __attribute__((noinline)) static int classify(int x) {
     switch (x % 5) {
     case 0: return square(x);

@@ -7,6 +7,7 @@
 enum { STEPS_ALLOWED = 8 };
 
 enum { DW_FORM_ref_addr = 0x10, DW_FORM_indirect = 0x16, DW_FORM_implicit_const = 0x21 };
+
 enum { DW_UT_compile = 1, DW_UT_partial = 3, DW_UT_skeleton = 4 };
 
 /* How a form's number is written, if not in 1 to 8 bytes. */
@@ -223,7 +224,9 @@ bool dwarf_next_entry(dwarf_reader *r, dwarf_entry *entry) {
                                 : dwarf_read_value(r, cursor, each.form);
 #define KEEP_ATTRIBUTE(name, code) \
     case code: entry->name = value; break;
-        switch (each.code) { DWARF_ATTRIBUTES(KEEP_ATTRIBUTE) }
+        switch (each.code == DW_AT_MIPS_linkage_name ? DW_AT_linkage_name : each.code) {
+            DWARF_ATTRIBUTES(KEEP_ATTRIBUTE)
+        }
     }
     return !r->fault.happened;
 }

@@ -44,22 +44,25 @@ typedef struct dwarf_value {
     uint64_t number;
 } dwarf_value;
 
+/* The second is what the first was called before version 4. */
+enum { DW_AT_linkage_name = 0x6E, DW_AT_MIPS_linkage_name = 0x2007 };
+
 /* The attributes that matter here, by their names and codes in the standard. */
-#define DWARF_ATTRIBUTES(X)   \
-    X(name, 0x03)             \
-    X(stmt_list, 0x10)        \
-    X(low_pc, 0x11)           \
-    X(high_pc, 0x12)          \
-    X(comp_dir, 0x1B)         \
-    X(abstract_origin, 0x31)  \
-    X(specification, 0x47)    \
-    X(ranges, 0x55)           \
-    X(call_column, 0x57)      \
-    X(call_file, 0x58)        \
-    X(call_line, 0x59)        \
-    X(linkage_name, 0x6E)     \
-    X(str_offsets_base, 0x72) \
-    X(addr_base, 0x73)        \
+#define DWARF_ATTRIBUTES(X)             \
+    X(name, 0x03)                       \
+    X(stmt_list, 0x10)                  \
+    X(low_pc, 0x11)                     \
+    X(high_pc, 0x12)                    \
+    X(comp_dir, 0x1B)                   \
+    X(abstract_origin, 0x31)            \
+    X(specification, 0x47)              \
+    X(ranges, 0x55)                     \
+    X(call_column, 0x57)                \
+    X(call_file, 0x58)                  \
+    X(call_line, 0x59)                  \
+    X(linkage_name, DW_AT_linkage_name) \
+    X(str_offsets_base, 0x72)           \
+    X(addr_base, 0x73)                  \
     X(rnglists_base, 0x74)
 
 #define DWARF_ATTRIBUTE_FIELD(name, code) dwarf_value name;

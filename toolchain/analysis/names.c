@@ -150,15 +150,38 @@ static void append_demangled(const char *bytes, size_t size, void *data) {
         longjmp(state->full, 1);
 }
 
+/* After FG or DG comes a number of lifetimes, in base 62, and libiberty counts up to it even where
+ * it prints nothing. So the G before a large one becomes an H. As a count it is then invalid, and
+ * as part of a hash it is never shown. Returns whether there was one. */
+static bool defuse_counts(char *mangled) {
+    static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    bool found = false;
+    if (strncmp(mangled, "_R", 2) != 0)
+        return false;
+    for (char *at = mangled; (at = strchr(at + 1, 'G'));) {
+        if ((at[-1] == 'F' || at[-1] == 'D') && strspn(at + 1, digits) > 1) {
+            *at = 'H';
+            found = true;
+        }
+    }
+    return found;
+}
+
+static bool demangle_rust(text *out, const char *mangled) {
+    demangling state = {.out = out};
+    if (setjmp(state.full))
+        return true;
+    return rust_demangle_callback(mangled, 0, append_demangled, &state);
+}
+
 /* The linker has demangled the names of C++, but rustc tells it to leave its own. */
 static void demangle(text *out, wasm_name name) {
     text mangled = {0};
-    text_append(&mangled, name.bytes, name.size);
-    demangling state = {.out = out};
+    text_append(&mangled, name.bytes, name.size <= MAX_MANGLED_NAME ? name.size : 0);
+    bool defused = defuse_counts(mangled.items);
     out->count = 0;
-    if (!setjmp(state.full) &&
-        (name.size > MAX_MANGLED_NAME ||
-         !rust_demangle_callback(mangled.items, 0, append_demangled, &state))) {
+    if (!demangle_rust(out, mangled.items) ||
+        (defused && (strstr(text_string(out), "FH") || strstr(text_string(out), "DH")))) {
         out->count = 0;
         text_append(out, name.bytes, name.size);
     }
