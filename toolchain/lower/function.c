@@ -93,7 +93,8 @@ static void limit_block_length(emitter *e) {
 static void lower_instruction(emitter *e, const wasm_instruction *instruction) {
     debug_locate(e, instruction);
     if (e->reachable) {
-        limit_block_length(e);
+        if (instruction->opcode != OP_BLOCK) /* which builds nothing */
+            limit_block_length(e);
         e->unpaid_fuel++;
         if (transfers_control(instruction->opcode))
             pay_fuel(e);
