@@ -20,7 +20,7 @@ typedef struct jit_entry {
 typedef enum jit_action { JIT_NOTHING, JIT_REGISTER, JIT_UNREGISTER } jit_action;
 
 /* Weak, since a program may also hold a JIT compiler, and gdb looks for only one of each. */
-/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl*, misc-use-internal-linkage) */
+/* NOLINTBEGIN(misc-use-internal-linkage) */
 __attribute__((weak)) struct {
     uint32_t version, action;
     jit_entry *changed, *first;
@@ -30,7 +30,7 @@ void __jit_debug_register_code(void);
 __attribute__((weak, noinline)) void __jit_debug_register_code(void) {
     __asm__ volatile("" ::: "memory");
 }
-/* NOLINTEND(bugprone-reserved-identifier, cert-dcl*, misc-use-internal-linkage) */
+/* NOLINTEND(misc-use-internal-linkage) */
 
 static void announce(jit_entry *entry, jit_action action) {
     __jit_debug_descriptor.changed = entry;

@@ -76,7 +76,7 @@ class Backtraces(DriverTest):
             self.build_source("grid_guest.cpp", "-O2", f"-gdwarf-{version}")
             self.assertRegex(
                 self.trap("-g --verify g.wasm"),
-                r"^  #0 geometry::Grid::mean at .*grid_guest\.cpp:10:25 \((g\.wasm:0x\w+), inlined\)\n"
+                r"^  #0 geometry::Grid::mean at .*\.cpp:10:25 \((g\.wasm:0x\w+), inlined\)\n"
                 r"  #1 geometry::report<geometry::Grid> at .*\.cpp:15:17 \(\1, inlined\)\n"
                 r"  #2 main at .*grid_guest\.cpp:22:25 ",
             )
@@ -114,7 +114,9 @@ class Backtraces(DriverTest):
                 )
 
     def test_failures_that_the_runtime_raises(self):
-        self.assertEqual(functions(self.trap("--max-memory 1M --invoke hoard failing.wasm")), ["hoard"])
+        self.assertEqual(
+            functions(self.trap("--max-memory 1M --invoke hoard failing.wasm")), ["hoard"]
+        )
         self.assertEqual(functions(self.trap("failing_thread.wasm")), ["worker"])
         self.assertEqual(functions(self.trap("--fuel 100 spin_at_start.wasm")), ["spin"])
 

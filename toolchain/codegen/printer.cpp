@@ -283,5 +283,6 @@ const char *location_function_name(LLVMMetadataRef location, size_t *size) {
 }
 
 uint32_t location_discriminator(LLVMMetadataRef location) {
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a node's header stands before it
     return unwrap<DILocation>(location)->getDiscriminator();
 }

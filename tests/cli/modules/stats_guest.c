@@ -12,7 +12,7 @@ __attribute__((noinline)) int mean(const int *values, int count) {
     return share(total, count);
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv __attribute__((unused))) {
     int values[] = {3, 5, 10};
     printf("%d\n", mean(argc > 2 ? (int *)0xfffffff0 : values, argc - 1));
 }
