@@ -7,6 +7,8 @@ add_test(NAME loops.one_page COMMAND ${exactness} generate.py 1 400 1)
 # Only where all 4 GiB exist does an address wrap without trapping.
 add_test(NAME loops.whole_memory COMMAND ${exactness} generate.py 2 100 65536)
 add_test(NAME loops.gotos COMMAND ${exactness} gotos.py 3 100 1)
+add_test(NAME loops.direct_jumps COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/direct_jumps.py"
+  $<TARGET_FILE:ingot> "${INGOT_ASSEMBLER}")
 
 # Only a CPU with AVX-512 can fail these.
 ingot_assemble(masked_loads masked_loads.wat)
