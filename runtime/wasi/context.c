@@ -72,8 +72,14 @@ static const char *string_at(const void *items, size_t index) {
 
 static const char *guest_path_at(const void *items, size_t index) {
     const ingot_wasi_directory *directory = (const ingot_wasi_directory *)items + index;
-    return directory->host_path && directory->guest_path ? directory->guest_path
-                                                         : directory->host_path;
+    if (!directory->host_path)
+        return NULL;
+    if (directory->guest_path)
+        return directory->guest_path;
+    /* wasi-libc takes these names alike, but Go finds no file under a relative one. */
+    bool is_current =
+        strcmp(directory->host_path, ".") == 0 || strcmp(directory->host_path, "./") == 0;
+    return is_current ? "/" : directory->host_path;
 }
 
 static ingot_status copy_strings(ingot_wasi *wasi, wasi_strings *strings, string_getter *get,

@@ -100,6 +100,10 @@ class Wasi(DriverTest):
         self.assertEqual(self.read("new"), b"piped")
         self.refused("run -O0 --dir absent tool.wasm echo", 1, "absent")
 
+    def test_the_current_folder_is_the_root_unless_it_is_named(self):
+        names = self.ok("run -O0 --dir . --dir ./ --dir .::. --dir .. tool.wasm folders")
+        self.assertEqual(names.split(), ["/", "/", ".", ".."])
+
 
 class Images(DriverTest):
     def test_only_the_name_makes_a_file_an_image(self):

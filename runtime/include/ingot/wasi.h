@@ -40,7 +40,7 @@ typedef struct ingot_wasi_stream {
 /* Paths are UTF-8. */
 typedef struct ingot_wasi_directory {
     const char *host_path;
-    const char *guest_path; /* NULL for the same as `host_path` */
+    const char *guest_path; /* NULL for the same as `host_path`, except that "." is "/" */
     uint32_t read_only;
 } ingot_wasi_directory;
 
