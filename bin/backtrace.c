@@ -1,5 +1,6 @@
 #include "backtrace.h"
 
+#include "cli.h"
 #include "input.h"
 #include "report.h"
 
@@ -70,6 +71,10 @@ static bool find_site(const text *file, const char *name, int length, uint64_t p
 int backtrace_resolve(const char *path, const char *sites) {
     if (!strstr(sites, "+0x"))
         report_usage("--resolve was given no site, such as app+0x1a4");
+    if (cli_has_extension(path, ".wasm"))
+        report_usage("sites are in machine code; give --resolve the object, image or firmware "
+                     "that ran, not %s",
+                     path);
     VECTOR(ingot_site) found = {0};
     input file = {0};
     diagnostic error = {0};

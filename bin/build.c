@@ -39,7 +39,17 @@ static void warn_if_stack_is_unsure(const input *file, const compile_options *op
             file->path);
 }
 
+/* What `clang -c` writes is a valid module, but with no exports and with addresses unrelocated. */
+static void warn_if_unlinked(const input *file) {
+    const wasm_module *module = &file->module;
+    if (module->import_count && wasm_name_is(module->imports[0].name, "__linear_memory"))
+        report_message("warning: %s is an object that has not been linked; make a module of it "
+                       "with wasm-ld, or leave -c out",
+                       file->path);
+}
+
 static compile_options begin_build(const input *file, const settings *chosen, source_lines *lines) {
+    warn_if_unlinked(file);
     warn_if_stale(file, chosen->options.profile);
     warn_if_stack_is_unsure(file, &chosen->options);
     compile_options options = chosen->options;

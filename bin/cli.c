@@ -64,18 +64,22 @@ static const char *name_of_key(const getopt_tables *tables, int key) {
     return option->name;
 }
 
-static _Noreturn void refuse_option(const getopt_tables *tables, const char *word) {
+static _Noreturn void refuse_option(const getopt_tables *tables, char **argv) {
     const char *known = name_of_key(tables, optopt);
     if (known)
         report_usage("--%s takes no value", known);
-    if (optopt)
+    /* getopt has not passed a word with letters left in it, such as a C compiler's -target. */
+    const char *word = optopt ? argv[optind] : argv[optind - 1];
+    if (optopt && !(word && word[0] == '-' && word[1] == optopt))
         report_usage("unknown option -%c", optopt);
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
-    nearest search = {.misspelled = name};
+    char spelled[64];
+    snprintf(spelled, sizeof spelled, "%.*s", (int)strcspn(word, "="), word);
+    nearest search = {.misspelled = spelled + strspn(spelled, "-")};
     for (const struct option *option = tables->names.items; option->name; option++)
         nearest_consider(&search, option->name);
-    report_usage("unknown option --%s; the nearest is --%s", name, search.best);
+    if (!nearest_is_close(&search))
+        report_usage("unknown option %s", spelled);
+    report_usage("unknown option %s; the nearest is --%s", spelled, search.best);
 }
 
 int cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_handler *handle,
@@ -93,7 +97,7 @@ int cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_handler *hand
          (key = getopt_long(argc, argv, tables.letters.items, tables.names.items, &index)) != -1;
          index = -1) {
         if (key == '?')
-            refuse_option(&tables, argv[optind - 1]);
+            refuse_option(&tables, argv);
         if (key == ':')
             report_usage("%s needs a value", argv[optind - 1]);
         if (key == help_option.key)

@@ -47,7 +47,10 @@ static bool find_function(const ingot_module *module, guest *running) {
         running->function.type.kind == INGOT_KIND_FUNCTION)
         return true;
     text others = {0};
-    list_functions(module, &others);
+    if (running->request->word_count > 1 && strcmp(running->request->words[1], "--invoke") == 0)
+        text_printf(&others, "put --invoke before the file, as all that follows is the guest's");
+    else
+        list_functions(module, &others);
     report_message("%s exports no function '%s'; %s", running->path, name, others.items);
     text_free(&others);
     return false;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { KEY_JSON = SETTINGS_NEXT_KEY, KEY_ALL, KEY_RESOLVE };
-enum { SHOWN_FUNCTIONS = 20 };
+enum { SHOWN_FUNCTIONS = 20, SHOWN_NAME_SIZE = 86 };
 
 /* In bytes of code. A larger module takes a while to compile, so an option must ask for that. */
 enum { QUICK_TO_COMPILE = 256 << 10 };
@@ -23,7 +23,7 @@ typedef struct inspect_settings {
 
 static const cli_option options[] = {
     {KEY_JSON, "json", NULL, "print the whole report as JSON"},
-    {KEY_ALL, "all", NULL, "list every type, and not only the largest functions"},
+    {KEY_ALL, "all", NULL, "list every type and function, with whole names"},
     {KEY_RESOLVE, "resolve", "TEXT",
      "print only where each site in a backtrace is, such as\napp+0x1a4; FILE may also be linked "
      "firmware"},
@@ -139,6 +139,22 @@ static void print_sized(const json_t *item, size_t position) {
         print_field("function ", item, "index", "");
 }
 
+/* The name of a C++ template's instance can fill a screen. */
+static void print_sized_briefly(const json_t *item, size_t position) {
+    const json_t *name = json_object_get(item, "name");
+    if (json_string_length(name) <= SHOWN_NAME_SIZE) {
+        print_sized(item, position);
+        return;
+    }
+    size_t size = SHOWN_NAME_SIZE;
+    while ((json_string_value(name)[size] & 0xc0) == 0x80) /* inside a UTF-8 character */
+        size--;
+    json_t *brief = json_pack("{sO ss%+}", "size", json_object_get(item, "size"), "name",
+                              json_string_value(name), size, "...");
+    print_sized(brief, position);
+    json_decref(brief);
+}
+
 static void print_bound(const json_t *bound, size_t position) {
     (void)position;
     const char *cause = json_string_value(json_object_get(bound, "unbounded"));
@@ -173,6 +189,11 @@ static void print_list(const json_t *report, const char *key, const char *title,
         printf("  and %zu more, which --all lists\n", count - most);
 }
 
+static void print_functions(const json_t *report, const char *key, const char *title, bool all) {
+    print_list(report, key, title, all ? SIZE_MAX : SHOWN_FUNCTIONS,
+               all ? print_sized : print_sized_briefly);
+}
+
 static void print_text(const json_t *report, bool all) {
     print_summary(report);
     print_list(report, "imports", "Imports", SIZE_MAX, print_entity);
@@ -181,10 +202,8 @@ static void print_text(const json_t *report, bool all) {
     print_list(report, "custom_sections", "Custom sections, in bytes", SIZE_MAX, print_sized);
     print_list(json_object_get(report, "stack"), "exports", "Native stack at worst, in bytes",
                SIZE_MAX, print_bound);
-    print_list(report, "native_functions", "Native functions, in bytes",
-               all ? SIZE_MAX : SHOWN_FUNCTIONS, print_sized);
-    print_list(report, "functions", "Functions, in bytes", all ? SIZE_MAX : SHOWN_FUNCTIONS,
-               print_sized);
+    print_functions(report, "native_functions", "Native functions, in bytes", all);
+    print_functions(report, "functions", "Functions, in bytes", all);
 }
 
 static bool add_native(input *file, settings *compiler, json_t *found, diagnostic *error) {
@@ -210,7 +229,7 @@ static json_t *make_report(input *file, inspect_settings *chosen, diagnostic *er
     }
     bool is_compiled = json_object_get(found, "target");
     if (is_compiled && chosen->compile)
-        report_usage("%s is compiled already; the compiler's options are for a .wasm", file->path);
+        settings_refuse(file->path);
     bool is_small = json_integer_value(json_object_get(found, "code_size")) <= QUICK_TO_COMPILE;
     if (is_compiled || !(chosen->compile || is_small) ||
         add_native(file, &chosen->compiler, found, error))

@@ -48,6 +48,8 @@ static int run_subcommand(int argc, char **argv) {
     }
     if (argv[0][0] == '-' || strchr(argv[0], '.'))
         report_usage("a command, such as compile or run, must come before %s", argv[0]);
+    if (!nearest_is_close(&search))
+        report_usage("unknown command '%s'", argv[0]);
     report_usage("unknown command '%s'; the nearest is %s", argv[0], search.best);
 }
 

@@ -61,6 +61,7 @@ typedef struct run_request {
     settings settings;
     guest_request guest;
     bool no_cache, perf_map;
+    bool compile; /* one of the compiler's options was given */
 } run_request;
 
 static void add_directory(run_request *request, const char *value, bool read_only) {
@@ -68,6 +69,8 @@ static void add_directory(run_request *request, const char *value, bool read_onl
     size_t length = separator ? (size_t)(separator - value) : strlen(value);
     if (!length || (separator && !separator[2]))
         report_usage("'%s' names no folder; use HOST or HOST::GUEST", value);
+    if (!separator && strchr(value, ':') && access(value, F_OK) != 0)
+        report_usage("there is no folder '%s'; HOST::GUEST has two colons", value);
     char *host = memcpy(ARENA_NEW(&request->settings.storage, char, length + 1), value, length);
     VECTOR_PUSH(request->guest.directories,
                 (ingot_wasi_directory){host, separator ? separator + 2 : NULL, read_only});
@@ -107,7 +110,7 @@ static void apply_option(void *data, int key, const char *value) {
     case KEY_PROFILE_OUT: guest->profile = cli_string(value); break;
     case KEY_PERF_MAP: request->perf_map = true; break;
     case KEY_NO_CACHE: request->no_cache = true; break;
-    default: settings_apply(&request->settings, key, value);
+    default: request->compile = true; settings_apply(&request->settings, key, value);
     }
 }
 
@@ -203,10 +206,14 @@ int run_command(int argc, char **argv) {
     request.guest.words = (const char *const *)argv + first;
     request.guest.word_count = (size_t)(argc - first);
 
+    bool is_image = cli_has_extension(path, ".aot");
+    if (is_image && request.compile)
+        settings_refuse(path);
+
     ingot_image image = {0};
     diagnostic error = {0};
-    bool loaded = cli_has_extension(path, ".aot") ? load_image(path, &image, &error)
-                                                  : load_module(&request, path, &image, &error);
+    bool loaded =
+        is_image ? load_image(path, &image, &error) : load_module(&request, path, &image, &error);
     ingot_error refusal;
     if (loaded && request.perf_map && ingot_image_show_perf(&image, &refusal) != INGOT_OK)
         loaded = fail(&error, "%s", refusal.message);

@@ -167,6 +167,10 @@ void settings_resolve(settings *chosen, const char *input) {
                      chosen->target.name);
 }
 
+void settings_refuse(const char *compiled) {
+    report_usage("%s is compiled already; the compiler's options are for a .wasm", compiled);
+}
+
 void settings_free(settings *chosen) {
     text_free(&chosen->profile.records);
     VECTOR_FREE(chosen->profile_paths);

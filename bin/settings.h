@@ -37,6 +37,9 @@ void settings_apply(settings *chosen, int key, const char *value);
 /* Completes `options` for this input file. Exits if the options do not go together. */
 void settings_resolve(settings *chosen, const char *input);
 
+/* Bad usage: some were given for a file that is native code. */
+_Noreturn void settings_refuse(const char *compiled);
+
 void settings_free(settings *chosen);
 
 #endif

@@ -63,6 +63,11 @@ class Outputs(DriverTest):
             self.ok(["compile", file, "-o", "out.o", *options])
             self.assertIn(f" {name}_add\n", self.llvm("llvm-nm", "-g", "out.o"))
 
+    def test_an_unlinked_object_is_pointed_out(self):
+        self.write("add.c", "int add(int a, int b) { return a + b; }")
+        self.llvm("clang", "--target=wasm32", "-c", "add.c", "-o", "add.wasm")
+        self.refused("compile add.wasm", 0, "warning: add.wasm", "wasm-ld")
+
     def test_standard_input(self):
         self.ok("compile calc.wasm -o file.o")
         self.ok("compile - --name calc -o pipe.o", stdin=self.read("calc.wasm"))

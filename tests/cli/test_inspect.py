@@ -116,6 +116,14 @@ class Inspect(DriverTest):
             names = [each["name"] for each in self.report(name)["exports"]]
             self.assertLessEqual({"nul\x001", "\x1b[31mred", ""}, set(names))
 
+    def test_long_names_are_cut_between_characters(self):
+        name = "x" + "é" * 500
+        names = sized(b"name") + b"\1" + sized(b"\1\0" + sized(name.encode()))
+        code = b"\1\4\1\x60\0\0" + b"\3\2\1\0" + b"\x0a\4\1\2\0\x0b"
+        self.write("long.wasm", b"\0asm\1\0\0\0" + code + b"\0" + sized(names))
+        self.assertIn(f"  {name[:43]}...\n", self.ok("inspect long.wasm"))
+        self.assertIn(f"  {name}\n", self.ok("inspect long.wasm --all"))
+
     def test_another_version_is_named(self):
         self.compiled("m.o", "--target x86_64-linux-gnu")
         contents = bytearray(self.read("m.o"))

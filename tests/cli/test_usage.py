@@ -32,6 +32,9 @@ class Usage(DriverTest):
             ("compile calc.wasm tool.wasm", "tool.wasm follows calc.wasm"),
             ("compile calc.wasm --haeder=x.h", "the nearest is --header"),
             ("compile calc.wasm -Z", "unknown option -Z"),
+            ("compile calc.wasm -target aarch64", "-target; the nearest is --target"),
+            ("compile -mcpu=cortex-m4 calc.wasm", "-mcpu; the nearest is --cpu"),
+            ("compile calc.wasm --cpu cortex-m4", "add --target"),
             ("compile calc.wasm -o", "-o needs a value"),
             ("compile calc.wasm --fuel=9", "--fuel takes no value"),
             ("compile calc.wasm -O7", "0|1|2|3|s"),
@@ -48,13 +51,27 @@ class Usage(DriverTest):
             ("compile calc.wasm -o calc.aot --imports link", "at run time"),
             ("compile calc.wasm --static", "--emit exe"),
             ("compile tool.wasm --emit exe --header tool.h", "no header"),
+            ("inspect calc.wasm --resolve calc+0x10", "object, image or firmware"),
             ("run --timeout soon calc.wasm", "seconds"),
             ("run --timeout nan calc.wasm", "seconds"),
             ("run --env =x calc.wasm", "NAME=VALUE"),
             ("run --dir ::/data calc.wasm", "HOST::GUEST"),
+            ("run --dir .:/data calc.wasm", "two colons"),
+            ("run --check-guest-stack calc.aot", "compiled already"),
         ]:
             with self.subTest(command):
                 self.refused(command, 2, *phrases)
+
+    def test_a_word_like_no_other_gets_no_suggestion(self):
+        for command, message in [
+            ("build", "unknown command 'build'"),
+            ("run --target=aarch64 calc.wasm", "unknown option --target"),
+            ("compile -gZ calc.wasm", "unknown option -Z"),
+        ]:
+            self.assertEqual(self.outcome(command)[2].split("\n")[0], f"ingot: {message}")
+
+    def test_an_option_after_the_module_is_pointed_out(self):
+        self.refused("run calc.wasm --invoke add 2 3", 1, "put --invoke before the file")
 
     def test_user_text_stays_text_on_the_terminal(self):
         self.refused(["compile", "a\x1b[2J\nb.wasm"], 1, r"a\x1b[2J\x0ab.wasm")

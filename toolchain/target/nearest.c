@@ -35,3 +35,8 @@ void nearest_consider(nearest *search, const char *candidate) {
         search->distance = distance;
     }
 }
+
+bool nearest_is_close(const nearest *search) {
+    size_t edits = 2 * search->distance;
+    return search->best && (edits <= strlen(search->misspelled) || edits <= strlen(search->best));
+}

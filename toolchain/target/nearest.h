@@ -2,6 +2,7 @@
 #ifndef TARGET_NEAREST_H
 #define TARGET_NEAREST_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Set `misspelled`, and zero the rest. Of equally near candidates the first stays. */
@@ -12,5 +13,8 @@ typedef struct nearest {
 } nearest;
 
 void nearest_consider(nearest *search, const char *candidate);
+
+/* Whether `best` is like enough to be worth suggesting: half of the longer word is the same. */
+bool nearest_is_close(const nearest *search);
 
 #endif

@@ -68,11 +68,23 @@ static bool apply_abi_word(resolver *r) {
     return true;
 }
 
+static bool refuse_triple(const resolver *r) {
+    if (fnmatch("wasm*", r->triple, 0) == 0)
+        return fail(r->error,
+                    "the target is the machine that is to run the module, and not %s; `ingot "
+                    "targets` lists them",
+                    r->triple);
+    if (fnmatch("cortex-*", r->triple, 0) == 0)
+        return fail(r->error,
+                    "%s is a CPU; name it with --cpu, after a target from `ingot targets`",
+                    r->triple);
+    return fail(r->error, "unknown target '%s'; the nearest is %s, and `ingot targets` lists all",
+                r->triple, spelling_nearest_row(r->triple, r->owner));
+}
+
 static bool choose_row(resolver *r) {
     if (!spelling_read(r->triple, r->owner, &r->wanted))
-        return fail(r->error,
-                    "unknown target '%s'; the nearest is %s, and `ingot targets` lists all",
-                    r->triple, spelling_nearest_row(r->triple, r->owner));
+        return refuse_triple(r);
     /* GCC's riscv64-unknown-elf builds for both widths, and -march chooses. */
     if (is_riscv(r) && names_riscv_isa(r->request->cpu)) {
         r->wanted.isa = r->request->cpu + strlen("rv32");
@@ -153,8 +165,9 @@ static bool check_cpu_name(resolver *r, const char *cpu) {
     catalog cpus = catalog_of_cpus(r->row->triple);
     bool known =
         catalog_find(&cpus, cpu) ||
-        fail(r->error, "%s has no CPU '%s'; the nearest is %s, and `ingot targets %s` lists all",
-             r->row->name, cpu, catalog_nearest(&cpus, cpu), r->row->name);
+        fail(r->error, "%s has no CPU '%s'; the nearest is %s, and `ingot targets %s` lists all%s",
+             r->row->name, cpu, catalog_nearest(&cpus, cpu), r->row->name,
+             r->request->triple ? "" : "; for another machine, add --target");
     VECTOR_FREE(cpus);
     return known;
 }
