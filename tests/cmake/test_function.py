@@ -214,6 +214,8 @@ class Function(SdkTest):
             ("WASM a.wasm OPTIMISE 2", "unknown keyword OPTIMISE"),
             ("SOURCES a.c EXPORT get", "unknown keyword EXPORT"),
             ("WASM", "WASM needs a value"),
+            ("a.wasm", "a.wasm needs a keyword before it"),
+            ("SOURCES a.wasm", "give that to add_wasm_aot() as WASM"),
             ("FUEL", "needs WASM or SOURCES"),
             ("WASM a.wasm SOURCES a.c", "SOURCES is for building a module"),
             ("WASM a.wasm EXECUTABLE MODULE", "not both"),
