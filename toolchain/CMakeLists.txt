@@ -1,12 +1,6 @@
 include(llvm.cmake)
 
-# In the order in which data flows.
-foreach(part support wasm analysis target lower loops codegen inspect)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-    add_subdirectory(${part})
-  endif()
+# Each part uses only those before it.
+foreach(part support wasm target analysis ir lower loops codegen inspect output package)
+  add_subdirectory(${part})
 endforeach()
-if(TARGET ingot_codegen)
-  add_subdirectory(output)
-  add_subdirectory(package)
-endif()

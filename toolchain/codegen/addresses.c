@@ -4,14 +4,12 @@
  */
 #include "codegen/addresses.h"
 
-typedef VECTOR(LLVMValueRef) instructions;
-
 static bool is_extension(const unit *u, LLVMValueRef user) {
     return LLVMIsAZExtInst(user) && LLVMTypeOf(user) == u->i64;
 }
 
 static bool is_used_outside(LLVMValueRef value, LLVMBasicBlockRef block) {
-    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+    EACH_USE (use, value)
         if (LLVMGetInstructionParent(LLVMGetUser(use)) != block)
             return true;
     return false;
@@ -19,7 +17,7 @@ static bool is_used_outside(LLVMValueRef value, LLVMBasicBlockRef block) {
 
 /* Whether some extension of the value outlives its block. */
 static bool is_kept_extended(const unit *u, LLVMValueRef value) {
-    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+    EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
         if (is_extension(u, user) && is_used_outside(user, LLVMGetInstructionParent(user)))
             return true;
@@ -37,7 +35,7 @@ static void truncate_for(unit *u, LLVMValueRef user, LLVMValueRef value, LLVMVal
                          LLVMBasicBlockRef home) {
     bool is_phi = LLVMIsAPHINode(user);
     LLVMValueRef narrow = NULL;
-    for (unsigned i = 0, count = (unsigned)LLVMGetNumOperands(user); i < count; i++) {
+    for (unsigned i = 0, count = operand_count(user); i < count; i++) {
         if (LLVMGetOperand(user, i) != value)
             continue;
         LLVMBasicBlockRef block =
@@ -54,9 +52,9 @@ static void truncate_for(unit *u, LLVMValueRef user, LLVMValueRef value, LLVMVal
     }
 }
 
-static void unify(unit *u, LLVMValueRef value, LLVMValueRef after_definition, instructions *users) {
+static void unify(unit *u, LLVMValueRef value, LLVMValueRef after_definition, value_list *users) {
     users->count = 0;
-    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+    EACH_USE (use, value)
         if (!users->count || VECTOR_LAST(*users) != LLVMGetUser(use))
             VECTOR_PUSH(*users, LLVMGetUser(use));
     LLVMPositionBuilderBefore(u->ir, after_definition);
@@ -78,7 +76,7 @@ static void recompute_end(unit *u, LLVMBasicBlockRef block) {
                             : NULL;
     for (unsigned i = 0; test && i < 2; i++) {
         LLVMValueRef end = LLVMGetOperand(test, i);
-        if (LLVMGetInstructionOpcode(end) == LLVMAdd && is_extension(u, LLVMGetOperand(end, 0)) &&
+        if (opcode_of(end) == LLVMAdd && is_extension(u, LLVMGetOperand(end, 0)) &&
             LLVMIsAConstantInt(LLVMGetOperand(end, 1)) &&
             LLVMGetInstructionParent(end) != LLVMGetInstructionParent(test)) {
             LLVMPositionBuilderBefore(u->ir, test);
@@ -88,22 +86,16 @@ static void recompute_end(unit *u, LLVMBasicBlockRef block) {
     }
 }
 
-static void unify_in_function(unit *u, LLVMValueRef function, instructions *users) {
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block))
+static void unify_in_function(unit *u, LLVMValueRef function, value_list *users) {
+    EACH_BLOCK (block, function)
         recompute_end(u, block);
     LLVMValueRef start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
-    for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter;
-         parameter = LLVMGetNextParam(parameter))
+    EACH_PARAMETER (parameter, function)
         if (LLVMTypeOf(parameter) == u->i32 && is_kept_extended(u, parameter))
             unify(u, parameter, start, users);
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block)) {
-        LLVMValueRef body = LLVMGetFirstInstruction(block);
-        while (LLVMIsAPHINode(body))
-            body = LLVMGetNextInstruction(body);
-        for (LLVMValueRef value = LLVMGetFirstInstruction(block); value;
-             value = LLVMGetNextInstruction(value))
+    EACH_BLOCK (block, function) {
+        LLVMValueRef body = first_after_phis(block);
+        EACH_INSTRUCTION (value, block)
             if (LLVMTypeOf(value) == u->i32 && is_kept_extended(u, value))
                 unify(u, value, LLVMIsAPHINode(value) ? body : LLVMGetNextInstruction(value),
                       users);
@@ -111,9 +103,8 @@ static void unify_in_function(unit *u, LLVMValueRef function, instructions *user
 }
 
 void unify_addresses(unit *u) {
-    instructions users = {0};
-    for (LLVMValueRef function = LLVMGetFirstFunction(u->module); function;
-         function = LLVMGetNextFunction(function))
+    value_list users = {0};
+    EACH_FUNCTION (function, u->module)
         if (!LLVMIsDeclaration(function))
             unify_in_function(u, function, &users);
     VECTOR_FREE(users);

@@ -1,6 +1,5 @@
 #include "codegen/context.h"
 
-#include "loops/instruction.h"
 #include "lower/emitter.h"
 
 #include <string.h>
@@ -25,8 +24,8 @@ static void outlive_traps(emitter *e) {
 static void move_to_rbp(emitter *e) {
     static const char code[] = "movq $1, $0", constraints[] = "={rbp},r";
     unit *u = e->unit;
-    add_text_attribute(u, e->function, "frame-pointer", "reserved");
-    add_text_attribute(u, e->function, "no-realign-stack", "");
+    add_text_attribute(e->function, "frame-pointer", "reserved");
+    add_text_attribute(e->function, "no-realign-stack", "");
     LLVMTypeRef type = LLVMFunctionType(u->pointer, &u->pointer, 1, false);
     LLVMValueRef move = LLVMGetInlineAsm(type, code, strlen(code), constraints, strlen(constraints),
                                          false, false, LLVMInlineAsmDialectATT, false);
@@ -43,7 +42,7 @@ void keep_context_in_register(unit *u) {
     if (p->target->arch != ARCH_X86_64 || !mark ||
         plan_optimization(p, u->partition) == OPTIMIZE_0 || is_ir(p->options->form))
         return;
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f)) {
+    EACH_FUNCTION (f, u->module) {
         if (LLVMIsDeclaration(f) ||
             !LLVMGetEnumAttributeAtIndex(f, 1, LLVMGetEnumAttributeKind(mark)))
             continue;

@@ -74,9 +74,9 @@ static void take_buffer(text *result, LLVMMemoryBufferRef buffer) {
 /* A linker may inline the host into guest code. Guest code itself must stay in its section, where
  * the fault handler looks for it, and in the frames that its stack checks were made for. */
 static void pin_guest_functions(const unit *u) {
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
-        if (!LLVMIsDeclaration(f) && !has_text_attribute(f, HOST_SIDE))
-            add_attribute(u, f, "noinline");
+    EACH_FUNCTION (f, u->module)
+        if (is_guest_code(f))
+            add_attribute(f, "noinline");
 }
 
 static void write_ir(const unit *u, text *result) {

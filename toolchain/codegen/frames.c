@@ -21,16 +21,12 @@ static void patch(table *out, uint64_t record, field member, size_t run) {
     VECTOR_PUSH(out->patches, (code_patch){record + member.offset, run, false});
 }
 
-static LLVMAttributeRef name_of(LLVMValueRef function) {
-    return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, GUEST_NAME, strlen(GUEST_NAME));
-}
-
 /* The frame table */
 
 static ingot_frame_row row_of(const code_run *run, int64_t word) {
     const frame_shape *frame = &run->frame;
     int64_t size = frame->size / word, slot = frame->is_saved ? frame->return_slot / word : 0;
-    uint8_t flags = name_of(run->function) ? 0 : INGOT_ROW_GENERATED;
+    uint8_t flags = has_text_attribute(run->function, GUEST_NAME) ? 0 : INGOT_ROW_GENERATED;
     if (frame->is_unknown || size < 0 || size > UINT16_MAX || slot < INT8_MIN || slot > INT8_MAX)
         return (ingot_frame_row){.flags = flags | INGOT_ROW_UNKNOWN};
     return (ingot_frame_row){0, (uint16_t)size, (int8_t)slot,
@@ -125,12 +121,9 @@ static uint32_t add_place(map_writer *w, LLVMMetadataRef location) {
 
 static void add_entry(map_writer *w, const code_run *runs, size_t index) {
     entry next = {.run = index, .place = add_place(w, runs[index].location)};
-    LLVMAttributeRef name = name_of(runs[index].function);
-    if (!next.place && name) {
-        unsigned size;
-        const char *bytes = LLVMGetStringAttributeValue(name, &size);
-        next.name = add_text(w, bytes, size);
-    }
+    const char *name = text_attribute(runs[index].function, GUEST_NAME);
+    if (!next.place && name)
+        next.name = add_text(w, name, strlen(name));
     if (!index || next.place != VECTOR_LAST(w->entries).place ||
         next.name != VECTOR_LAST(w->entries).name)
         VECTOR_PUSH(w->entries, next);

@@ -1,7 +1,5 @@
 #include "codegen/idle_passes.h"
 
-#include "loops/instruction.h"
-
 #include <string.h>
 
 enum { FAST_LOOPS = 1, VECTOR_ARITHMETIC = 2, FALSE_DEPENDENCIES = 4 };
@@ -38,7 +36,7 @@ static bool may_wait_for_result(LLVMValueRef instruction) {
 
 static unsigned contents_of(const unit *u) {
     unsigned contents = u->fast_loop_count ? FAST_LOOPS : 0;
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+    EACH_FUNCTION (f, u->module)
         EACH_BLOCK (block, f)
             EACH_INSTRUCTION (instruction, block)
                 if (LLVMIsABinaryOperator(instruction) && is_vector(instruction))

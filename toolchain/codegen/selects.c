@@ -1,6 +1,5 @@
 #include "codegen/selects.h"
 
-#include "loops/instruction.h"
 #include "lower/emitter.h"
 
 /* Most back ends turn `x < c ? x : c` into their minimum instruction, which treats signalling NaNs
@@ -44,7 +43,7 @@ static void pick_as_integer(unit *u, LLVMValueRef choice) {
 
 void shape_selects(unit *u) {
     const target *machine = u->plan->target;
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+    EACH_FUNCTION (f, u->module)
         EACH_BLOCK (block, f)
             EACH_INSTRUCTION (instruction, block)
                 if (machine->arch == ARCH_X86_64 && picks_float_constant(instruction))

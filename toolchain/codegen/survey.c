@@ -130,16 +130,14 @@ static void note_call(surveyor *s, note *caller, LLVMValueRef function, LLVMValu
 /* A function whose address is taken counts as called. */
 static uint32_t scan_calls(surveyor *s, note *caller, LLVMValueRef function) {
     uint32_t most_pushed = 0;
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block)) {
-        for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i)) {
-            for (unsigned j = (unsigned)LLVMGetNumOperands(i); j-- > 0;) {
+    EACH_BLOCK (block, function) {
+        EACH_INSTRUCTION (i, block) {
+            for (unsigned j = operand_count(i); j-- > 0;) {
                 LLVMValueRef operand = LLVMGetOperand(i, j);
-                if (LLVMIsAFunction(operand) && has_text_attribute(operand, "target-cpu"))
+                if (is_generated(operand))
                     add_callee(s, function, id_of_function(operand));
             }
-            if (!LLVMIsACallInst(i) || LLVMIsAIntrinsicInst(i) ||
-                LLVMIsAInlineAsm(LLVMGetCalledValue(i)))
+            if (!is_real_call(i) || LLVMIsAInlineAsm(LLVMGetCalledValue(i)))
                 continue;
             note_call(s, caller, function, i);
             uint32_t pushed = pushed_bytes(s->unit, i);
@@ -162,12 +160,10 @@ static wasm_name place_of(LLVMValueRef function, arena *owner) {
     return kept;
 }
 
-static uint64_t take_over_limit(const unit *u, LLVMValueRef function) {
-    LLVMAttributeRef limit = LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, FRAME_LIMIT,
-                                                           sizeof FRAME_LIMIT - 1);
-    unsigned length;
-    add_text_attribute(u, function, FRAME_LIMIT, "0");
-    return limit ? strtoull(LLVMGetStringAttributeValue(limit, &length), NULL, 10) : UINT64_MAX;
+static uint64_t take_over_limit(LLVMValueRef function) {
+    const char *limit = text_attribute(function, FRAME_LIMIT);
+    add_text_attribute(function, FRAME_LIMIT, "0");
+    return limit ? strtoull(limit, NULL, 10) : UINT64_MAX;
 }
 
 /* The key of the function with this symbol, or else a free one. A guest can make hashes collide. */
@@ -197,7 +193,7 @@ static void note_function(surveyor *s, LLVMValueRef function) {
     uint32_t pushed = scan_calls(s, &made, function);
     made.frame = return_address + pushed;
     surveyed *entry = ARENA_NEW(owner, surveyed, 1);
-    *entry = (surveyed){s->survey->notes.count, take_over_limit(s->unit, function), realignment(p)};
+    *entry = (surveyed){s->survey->notes.count, take_over_limit(function), realignment(p)};
     map_put(&s->survey->functions, key_for(s->survey, made.symbol.bytes, made.symbol.size), entry);
     add_note(s, made);
 }
@@ -258,15 +254,15 @@ static void make_room(const unit *u, const note_list *notes) {
         return;
     }
     LLVMSetSection(room, NOTES_SECTION);
-    LLVMGlobalSetMetadata(room, LLVMGetMDKindIDInContext(u->context, "exclude", strlen("exclude")),
+    LLVMGlobalSetMetadata(room, metadata_kind(u->context, "exclude"),
                           LLVMMDNodeInContext2(u->context, NULL, 0));
 }
 
 void survey_begin(frame_survey *survey, unit *u) {
     const plan *p = u->plan;
     surveyor s = {.survey = survey, .unit = u};
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
-        if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) != LLVMAvailableExternallyLinkage)
+    EACH_FUNCTION (f, u->module)
+        if (is_emitted(f))
             note_function(&s, f);
     if (u->partition == lower_unit_count(p) - 1) {
         note_targets(&s);

@@ -1,7 +1,5 @@
 #include "codegen/whole_loads.h"
 
-#include "loops/instruction.h"
-
 #include <llvm-c/DebugInfo.h>
 
 static bool is_float(const unit *u, LLVMValueRef value) {
@@ -26,11 +24,9 @@ static bool may_reach_vector_unit(LLVMValueRef load) {
 }
 
 static void use_again(const unit *u, LLVMValueRef load) {
-    static const char name[] = "llvm.fake.use";
-    LLVMValueRef use = LLVMGetIntrinsicDeclaration(
-        u->module, LLVMLookupIntrinsicID(name, sizeof name - 1), NULL, 0);
+
     LLVMPositionBuilderBefore(u->ir, LLVMGetNextInstruction(load));
-    LLVMBuildCall2(u->ir, LLVMGlobalGetValueType(use), use, &load, 1, "");
+    build_intrinsic(u->ir, "llvm.fake.use", NULL, 0, &load, 1);
 }
 
 /* With -g a fault must have the load's own location. The back end would make the load part of an
@@ -56,7 +52,7 @@ void keep_loads_whole(const unit *u) {
     bool keeps_locations = u->plan->options->debug_info;
     if (!(machine->vector_unit || keeps_locations) || !(u->plan->flags & INGOT_USES_GUARD_PAGES))
         return;
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+    EACH_FUNCTION (f, u->module)
         EACH_BLOCK (block, f) {
             bool masks = machine->masks_faults && may_use_masks(u, block);
             EACH_INSTRUCTION (load, block) {

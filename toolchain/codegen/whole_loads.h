@@ -6,7 +6,8 @@
 
 #include "lower/unit.h"
 
-/* Gives each load at risk a second use, which stops the fold. No IR pass need follow. */
+/* Gives each load at risk a second use, which stops the fold. With -g it keeps every guarded load
+ * apart, for the sake of its location. No IR pass need follow. */
 void keep_loads_whole(const unit *u);
 
 #endif

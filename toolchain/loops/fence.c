@@ -4,40 +4,30 @@
 #include "loops/instruction.h"
 #include "loops/loop.h"
 
-static unsigned fence_id(void) {
-    static const char name[] = "llvm.arithmetic.fence";
-    return LLVMLookupIntrinsicID(name, sizeof name - 1);
-}
+static const char fence_name[] = "llvm.arithmetic.fence";
 
 static bool is_fence(LLVMValueRef value) {
     return LLVMIsAIntrinsicInst(value) &&
-           LLVMGetIntrinsicID(LLVMGetCalledValue(value)) == fence_id();
-}
-
-static bool is_arithmetic(LLVMValueRef value) {
-    LLVMOpcode opcode = opcode_of(value);
-    return opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv;
+           LLVMGetIntrinsicID(LLVMGetCalledValue(value)) ==
+               LLVMLookupIntrinsicID(fence_name, sizeof fence_name - 1);
 }
 
 /* The result of arithmetic is quiet already, so a fold that leaves it is harmless. */
 static bool needs_fences(LLVMValueRef instruction) {
-    if (is_arithmetic(instruction))
-        return !is_arithmetic(LLVMGetOperand(instruction, 0)) &&
-               !is_arithmetic(LLVMGetOperand(instruction, 1));
+    if (is_float_arithmetic(instruction))
+        return !is_float_arithmetic(LLVMGetOperand(instruction, 0)) &&
+               !is_float_arithmetic(LLVMGetOperand(instruction, 1));
     return opcode_of(instruction) == LLVMFPTrunc;
 }
 
-static void fence_operands(LLVMBuilderRef builder, LLVMModuleRef module, LLVMValueRef instruction) {
+static void fence_operands(LLVMBuilderRef builder, LLVMValueRef instruction) {
     LLVMPositionBuilderBefore(builder, instruction);
     for (unsigned i = 0; i < operand_count(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         if (is_fence(operand))
             continue;
         LLVMTypeRef type = LLVMTypeOf(operand);
-        LLVMValueRef fence = LLVMGetIntrinsicDeclaration(module, fence_id(), &type, 1);
-        LLVMSetOperand(
-            instruction, i,
-            LLVMBuildCall2(builder, LLVMGlobalGetValueType(fence), fence, &operand, 1, ""));
+        LLVMSetOperand(instruction, i, build_intrinsic(builder, fence_name, &type, 1, &operand, 1));
     }
 }
 
@@ -46,7 +36,7 @@ void add_fences(LLVMValueRef function) {
     EACH_BLOCK (block, function)
         EACH_INSTRUCTION (instruction, block)
             if (needs_fences(instruction))
-                fence_operands(builder, LLVMGetGlobalParent(function), instruction);
+                fence_operands(builder, instruction);
     LLVMDisposeBuilder(builder);
 }
 

@@ -58,36 +58,6 @@ static const struct intrinsic *called_intrinsic(LLVMValueRef instruction) {
     return NULL;
 }
 
-LLVMOpcode opcode_of(LLVMValueRef value) {
-    return LLVMGetInstructionOpcode(value);
-}
-
-unsigned operand_count(LLVMValueRef instruction) {
-    return (unsigned)LLVMGetNumOperands(instruction);
-}
-
-unsigned integer_width(LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    bool fits = LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) <= 64;
-    return fits ? LLVMGetIntTypeWidth(type) : 0;
-}
-
-bool integer_constant(LLVMValueRef value, int64_t *constant) {
-    if (!LLVMIsAConstantInt(value) || !integer_width(value))
-        return false;
-    *constant = LLVMConstIntGetSExtValue(value);
-    return true;
-}
-
-LLVMValueRef make_integer(LLVMTypeRef type, uint64_t bits) {
-    return LLVMConstInt(type, bits & (UINT64_MAX >> (64 - LLVMGetIntTypeWidth(type))), false);
-}
-
-bool is_vector(LLVMValueRef value) {
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
-    return kind == LLVMVectorTypeKind || kind == LLVMScalableVectorTypeKind;
-}
-
 bool is_addition(LLVMValueRef value) {
     return opcode_of(value) == LLVMAdd || (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value));
 }
@@ -161,28 +131,11 @@ LLVMTypeRef accessed_type(LLVMValueRef load_or_store) {
 }
 
 static unsigned alias_tag_kind(LLVMValueRef access) {
-    static const char name[] = "tbaa";
-    return LLVMGetMDKindIDInContext(LLVMGetValueContext(access), name, sizeof name - 1);
+    return metadata_kind(LLVMGetValueContext(access), "tbaa");
 }
 
 LLVMValueRef alias_tag(LLVMValueRef access) {
     return LLVMGetMetadata(access, alias_tag_kind(access));
-}
-
-LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef from) {
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-        if (LLVMGetIncomingBlock(phi, i) == from)
-            return LLVMGetIncomingValue(phi, i);
-    return NULL;
-}
-
-void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from) {
-    LLVMAddIncoming(phi, &value, &from, 1);
-}
-
-LLVMBasicBlockRef append_block(LLVMBuilderRef builder) {
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
-    return LLVMAppendBasicBlockInContext(LLVMGetValueContext(function), function, "");
 }
 
 static void drop_flags(LLVMValueRef instruction) {

@@ -1,32 +1,8 @@
-/* Questions about single LLVM instructions that LLVM's C API does not answer. */
+/* What loop versioning needs to know of a single instruction, and how it copies one. */
 #ifndef LOOPS_INSTRUCTION_H
 #define LOOPS_INSTRUCTION_H
 
-#include <llvm-c/Core.h>
-#include <stdbool.h>
-#include <stdint.h>
-
-#define EACH_BLOCK(item, function)                                           \
-    for (LLVMBasicBlockRef(item) = LLVMGetFirstBasicBlock(function); (item); \
-         (item) = LLVMGetNextBasicBlock(item))
-#define EACH_INSTRUCTION(item, block)                                 \
-    for (LLVMValueRef(item) = LLVMGetFirstInstruction(block); (item); \
-         (item) = LLVMGetNextInstruction(item))
-#define EACH_PHI(item, block)                                                       \
-    for (LLVMValueRef(item) = LLVMGetFirstInstruction(block); LLVMIsAPHINode(item); \
-         (item) = LLVMGetNextInstruction(item))
-#define EACH_USE(item, value) \
-    for (LLVMUseRef(item) = LLVMGetFirstUse(value); (item); (item) = LLVMGetNextUse(item))
-
-/* 0 for a value that is not an instruction. */
-LLVMOpcode opcode_of(LLVMValueRef value);
-unsigned operand_count(LLVMValueRef instruction);
-/* 0 for a value that is not an integer of at most 64 bits. */
-unsigned integer_width(LLVMValueRef value);
-bool integer_constant(LLVMValueRef value, int64_t *constant);
-/* `bits` is cut to the type's width. */
-LLVMValueRef make_integer(LLVMTypeRef type, uint64_t bits);
-bool is_vector(LLVMValueRef value);
+#include "ir/values.h"
 
 /* An `add`, or an `or` of operands with no bit in common. */
 bool is_addition(LLVMValueRef value);
@@ -42,11 +18,6 @@ bool same_operation(LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef accessed_pointer(LLVMValueRef load_or_store);
 LLVMTypeRef accessed_type(LLVMValueRef load_or_store);
 LLVMValueRef alias_tag(LLVMValueRef access);
-LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef from);
-void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from);
-/* A new block at the end of the function in which the builder stands. */
-LLVMBasicBlockRef append_block(LLVMBuilderRef builder);
-
 /* Inserts a copy of an instruction with other operands. The copy has none of the flags, such as
  * nuw, that LLVM inferred from the original's place. */
 LLVMValueRef insert_copy(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMValueRef *operands);

@@ -10,8 +10,8 @@
 #ifndef LOOPS_LOOP_H
 #define LOOPS_LOOP_H
 
+#include "ir/values.h"
 #include "loops/loops.h"
-#include "support/memory.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -140,8 +140,6 @@ typedef struct loop {
     LLVMTypeRef index_type; /* pointer-sized */
     LLVMValueRef last;      /* emitted: the number of the last iteration, counting from 0 */
 } loop;
-
-typedef VECTOR(LLVMValueRef) value_list;
 
 #define EACH_OF(item, array, count) \
     for (__typeof__ (&(array)[0])(item) = (array); (item) < (array) + (count); (item)++)

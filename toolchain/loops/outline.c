@@ -1,5 +1,6 @@
 /* Moves a fast copy into a function of its own for as long as it is being optimised. The expensive
  * passes then cost in proportion to the loop, and not to the function around it. */
+#include "ir/attributes.h"
 #include "loops/instruction.h"
 #include "loops/loop.h"
 
@@ -50,19 +51,15 @@ static void visit_inputs(LLVMValueRef callee, LLVMValueRef caller, value_list *a
 
 /* String attributes hold the CPU and its features. */
 static void inherit_attributes(LLVMValueRef callee, LLVMValueRef caller) {
-    const LLVMAttributeIndex whole = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
-    unsigned count = LLVMGetAttributeCountAtIndex(caller, whole);
+    unsigned count = LLVMGetAttributeCountAtIndex(caller, WHOLE_FUNCTION);
     LLVMAttributeRef *attributes = ALLOCATE(LLVMAttributeRef, count);
-    LLVMGetAttributesAtIndex(caller, whole, attributes);
+    LLVMGetAttributesAtIndex(caller, WHOLE_FUNCTION, attributes);
     for (unsigned i = 0; i < count; i++)
         if (LLVMIsStringAttribute(attributes[i]))
-            LLVMAddAttributeAtIndex(callee, whole, attributes[i]);
+            LLVMAddAttributeAtIndex(callee, WHOLE_FUNCTION, attributes[i]);
     free((void *)attributes);
 
-    static const char name[] = "alwaysinline";
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, sizeof name - 1);
-    LLVMAddAttributeAtIndex(callee, whole,
-                            LLVMCreateEnumAttribute(LLVMGetValueContext(callee), kind, 0));
+    add_attribute(callee, "alwaysinline");
 }
 
 LLVMValueRef outline(LLVMBasicBlockRef first, LLVMTypeRef result, value_list *arguments) {

@@ -83,10 +83,6 @@ static bool order_blocks(loop *self) {
     return true;
 }
 
-static bool has_one_predecessor(LLVMBasicBlockRef block) {
-    return !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));
-}
-
 static void follow_branches(loop *self) {
     unsigned furthest = 0; /* a block before this one can be jumped over */
     for (unsigned i = 0; i < self->block_count; i++) {

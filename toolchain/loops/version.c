@@ -6,12 +6,12 @@
  *
  * The function is first put in loop-closed form, so that whatever follows the loop reads its values
  * through phis at the exits. Those phis and the header's are all that gain an edge. */
+#include "ir/attributes.h"
 #include "loops/instruction.h"
 #include "loops/loop.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <string.h>
 
 enum {
     MAX_LOOPS = 100,         /* in one function; the back end is not linear in their number */
@@ -205,15 +205,9 @@ static bool version_loop(loop *self) {
     return copy != NULL;
 }
 
-static bool has_attribute(LLVMValueRef function, const char *name) {
-    return LLVMGetEnumAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
-}
-
 static unsigned version_function(loop *self, LLVMValueRef function) {
     if (has_attribute(function, "optsize") || has_attribute(function, "optnone") ||
-        has_attribute(function, "cold") ||
-        LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+        has_attribute(function, "cold") || !is_emitted(function))
         return 0;
     VECTOR(LLVMBasicBlockRef) headers = {0};
     EACH_BLOCK (block, function)

@@ -21,9 +21,7 @@ static unsigned lane_count(LLVMTypeRef type) {
 }
 
 static LLVMTypeRef longer(LLVMTypeRef type, unsigned factor) {
-    LLVMTypeRef lane =
-        LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
-    return LLVMVectorType(lane, lane_count(type) * factor);
+    return LLVMVectorType(lane_type(type), lane_count(type) * factor);
 }
 
 static size_t index_of(const widener *self, const node *item) {

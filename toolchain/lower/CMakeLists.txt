@@ -9,4 +9,4 @@ add_library(ingot_lower STATIC
   atomic.c simd.c simd_float.c simd_integer.c
   # Generated functions and data
   boundary.c descriptor.c host.c initialize.c)
-target_link_libraries(ingot_lower PUBLIC ingot_analysis ingot_llvm m)
+target_link_libraries(ingot_lower PUBLIC ingot_analysis ingot_ir m)

@@ -19,7 +19,7 @@ static void define_invoke(emitter *e, uint32_t position) {
         LLVMRemoveEnumAttributeAtIndex(e->function, 1,
                                        LLVMGetEnumAttributeKind(context_attribute(e->unit)));
     /* Even across link-time optimisation, guest code must stay in its section. */
-    add_attribute(e->unit, e->function, "noinline");
+    add_attribute(e->function, "noinline");
     push_values(e, values, signature.params, signature.param_count);
     call_code(e, LLVMGetParam(e->function, 1), type_index);
     /* `values` may now hold the arguments or the payload of what is pending. */
@@ -80,14 +80,14 @@ void forward_to_builtin(emitter *e, unsigned builtin, LLVMValueRef callee, uint3
 
 static LLVMValueRef checked_target(emitter *e, uint32_t type_index) {
     LLVMValueRef callee = load_state(e, e->plan->layout.instance.pending_target, e->unit->pointer);
-    add_attribute(e->unit, e->function, "noinline");
+    add_attribute(e->function, "noinline");
     check_callee_type(e, callee, type_index);
     return callee;
 }
 
 static void define_detour(emitter *e, uint32_t position) {
     uint32_t type_index = e->plan->distinct_types.items[position];
-    add_text_attribute(e->unit, e->function, CHECKS_STACK, "");
+    add_text_attribute(e->function, CHECKS_STACK, "");
     forward_to_builtin(e, INGOT_BUILTIN_call_function, checked_target(e, type_index), type_index);
 }
 

@@ -71,13 +71,9 @@ static LLVMValueRef memory_size(emitter *e, uint32_t memory) {
                                                                : load_memory_size(e, memory);
 }
 
-static unsigned width_of(LLVMValueRef integer) {
-    return LLVMGetIntTypeWidth(LLVMTypeOf(integer));
-}
-
 void check_range(emitter *e, LLVMValueRef start, LLVMValueRef count, LLVMValueRef size,
                  ingot_status trap) {
-    bool narrow = width_of(start) == 32 && width_of(count) == 32;
+    bool narrow = integer_width(start) == 32 && integer_width(count) == 32;
     LLVMTypeRef type = narrow ? e->unit->word : e->unit->i64;
     start = resize(e, start, type);
     count = resize(e, count, type);
@@ -101,10 +97,11 @@ static LLVMValueRef passes_end(emitter *e, uint32_t memory, LLVMValueRef address
     const memory_plan *planned = &e->plan->memories[memory];
     if (end > planned->maximum_size || end == UINT64_MAX)
         return LLVMConstAllOnes(e->unit->i1);
-    LLVMTypeRef type = width_of(address) == 64 || end > UINT32_MAX ? e->unit->i64 : e->unit->word;
+    LLVMTypeRef type =
+        integer_width(address) == 64 || end > UINT32_MAX ? e->unit->i64 : e->unit->word;
     LLVMValueRef wide = resize(e, address, type), reach = splat_integer(type, end);
     size = resize(e, size, type);
-    if (width_of(address) < width_of(wide) && !LLVMIsConstant(size))
+    if (integer_width(address) < integer_width(wide) && !LLVMIsConstant(size))
         return compare(e, LLVMIntUGT, LLVMBuildNUWAdd(e->ir, wide, reach, ""), size);
     LLVMValueRef beyond = compare(e, LLVMIntUGT, wide, LLVMBuildSub(e->ir, size, reach, ""));
     return end <= planned->minimum_size
@@ -125,11 +122,11 @@ static void widen_check(emitter *e, check *earlier, LLVMValueRef address, uint64
 
 /* No less than the greatest value that an integer can have, as in an index into a small table. */
 static uint64_t upper_bound(LLVMValueRef value, int depth) {
-    unsigned width = width_of(value);
-    uint64_t any = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
-    if (LLVMIsAConstantInt(value) && width <= 64)
+    unsigned width = integer_width(value);
+    uint64_t any = width && width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+    if (LLVMIsAConstantInt(value) && width)
         return LLVMConstIntGetZExtValue(value);
-    LLVMOpcode operation = LLVMGetInstructionOpcode(value);
+    LLVMOpcode operation = opcode_of(value);
     if (operation == LLVMZExt && depth)
         return upper_bound(LLVMGetOperand(value, 0), depth - 1);
     if (!depth || width != 32 || !LLVMIsABinaryOperator(value))
@@ -182,7 +179,7 @@ static LLVMValueRef anchored(emitter *e, LLVMValueRef address, wasm_access *acce
         return address;
     LLVMValueRef root = address;
     uint32_t distance = 0;
-    for (int depth = 0; depth < MAX_ADDITIONS && LLVMGetInstructionOpcode(root) == LLVMAdd &&
+    for (int depth = 0; depth < MAX_ADDITIONS && opcode_of(root) == LLVMAdd &&
                         LLVMIsAConstantInt(LLVMGetOperand(root, 1));
          depth++) {
         distance += (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(root, 1));

@@ -222,8 +222,8 @@ static void call_alternative(emitter *e, LLVMValueRef code, uint32_t type_index,
     call_code(e, code, type_index);
     LLVMValueRef *result = pop_many(e, signature.result_count);
     LLVMBasicBlockRef from = LLVMGetInsertBlock(e->ir);
-    for (LLVMValueRef phi = LLVMGetFirstInstruction(done); phi; phi = LLVMGetNextInstruction(phi))
-        LLVMAddIncoming(phi, result++, &from, 1);
+    EACH_INSTRUCTION (phi, done)
+        add_incoming(phi, *result++, from);
     LLVMBuildBr(e->ir, done);
 }
 
@@ -254,7 +254,7 @@ static void call_known_targets(emitter *e, LLVMValueRef callee, uint32_t type_in
                      type_index, done);
     enter_block(e, done);
     pop_many(e, signature.param_count);
-    for (LLVMValueRef phi = LLVMGetFirstInstruction(done); phi; phi = LLVMGetNextInstruction(phi))
+    EACH_INSTRUCTION (phi, done)
         push(e, phi);
 }
 
@@ -311,7 +311,7 @@ void lower_call(emitter *e, const wasm_instruction *instruction) {
     LLVMValueRef call = recurses ? call_self(e) : call_code(e, code, type);
     unsigned effects = plan_call_effects(e->plan, instruction);
     if (!direct && !(effects & CALL_COLLECTS))
-        mark_never_collects(e, call);
+        add_text_attribute(call, NEVER_COLLECTS, "");
     if (tail) {
         /* The callee never bounces, and what it throws is for our caller. */
         LLVMSetTailCallKind(call, LLVMTailCallKindTail);

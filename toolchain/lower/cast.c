@@ -35,7 +35,7 @@ static LLVMValueRef record_in(emitter *e, LLVMValueRef header) {
 
 static void define_foreign_test(emitter *e, uint32_t unused) {
     (void)unused;
-    add_attribute(e->unit, e->function, "noinline");
+    add_attribute(e->function, "noinline");
     LLVMValueRef verdict = BUILTIN(e, is_subtype, record_in(e, LLVMGetParam(e->function, 1)),
                                    LLVMGetParam(e->function, 2));
     LLVMBuildRet(e->ir, LLVMBuildIsNotNull(e->ir, verdict, ""));

@@ -13,8 +13,8 @@ LLVMValueRef truncate_saturating(emitter *e, LLVMValueRef value, LLVMTypeRef typ
      */
     if (e->target->arch == ARCH_PPC64LE)
         value = zero_if_nan(e, value);
-    return call_intrinsic(e, is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
-                          (LLVMTypeRef[]){type, LLVMTypeOf(value)}, 2, &value, 1);
+    return build_intrinsic(e->ir, is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
+                           (LLVMTypeRef[]){type, LLVMTypeOf(value)}, 2, &value, 1);
 }
 
 /* The greatest float of the source type that truncates to less than the integer type can hold. */
@@ -59,8 +59,8 @@ static LLVMValueRef unextended(const emitter *e, LLVMValueRef value) {
 
 /* Go does its address arithmetic in 64 bits. Undoing that here lets bounds.c see the addresses. */
 static LLVMValueRef wrap(emitter *e, LLVMValueRef value) {
-    if (LLVMGetInstructionOpcode(value) == LLVMAdd &&
-        LLVMIsAConstantInt(LLVMGetOperand(value, 1)) && unextended(e, LLVMGetOperand(value, 0)))
+    if (opcode_of(value) == LLVMAdd && LLVMIsAConstantInt(LLVMGetOperand(value, 1)) &&
+        unextended(e, LLVMGetOperand(value, 0)))
         return LLVMBuildAdd(e->ir, unextended(e, LLVMGetOperand(value, 0)),
                             resize(e, LLVMGetOperand(value, 1), e->unit->i32), "");
     return unextended(e, value) ? unextended(e, value) : resize(e, value, e->unit->i32);

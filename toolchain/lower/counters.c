@@ -30,8 +30,8 @@ void count_entry(emitter *e) {
     count_passage(e);
     e->counter++;
     if (known_counts(e) && !e->executions) {
-        add_attribute(e->unit, e->function, "cold");
-        add_attribute(e->unit, e->function, "optsize");
+        add_attribute(e->function, "cold");
+        add_attribute(e->function, "optsize");
     }
 }
 
@@ -106,5 +106,5 @@ void weigh_switch(const emitter *e, const wasm_instruction *table, LLVMValueRef 
 void weigh_call(const emitter *e, uint32_t callee, LLVMValueRef call) {
     if (known_counts(e) && callee != e->index &&
         plan_inlines_call(e->plan, callee, known_counts(e)[e->counter]))
-        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "alwaysinline", 0));
+        add_attribute(call, "alwaysinline");
 }

@@ -38,20 +38,18 @@ void debug_open_unit(unit *u) {
 }
 
 /* Calls that were merged would lose their locations. */
-static void keep_calls_apart(const unit *u, LLVMValueRef function) {
-    LLVMAttributeRef apart = attribute_named(u, "nomerge", 0);
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i))
-            if (LLVMIsACallInst(i) && !LLVMIsAIntrinsicInst(i))
-                LLVMAddCallSiteAttribute(i, WHOLE_FUNCTION, apart);
+static void keep_calls_apart(LLVMValueRef function) {
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (i, block)
+            if (is_real_call(i))
+                add_attribute(i, "nomerge");
 }
 
 void debug_close_unit(unit *u) {
     if (!u->debug)
         return;
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
-        keep_calls_apart(u, f);
+    EACH_FUNCTION (f, u->module)
+        keep_calls_apart(f);
     LLVMDIBuilderFinalize(u->debug);
     LLVMDisposeDIBuilder(u->debug);
     u->debug = NULL;

@@ -3,8 +3,6 @@
 
 #include "lower/ssa.h"
 
-#include <string.h>
-
 void emitter_resume(emitter *e, unit *u, LLVMValueRef function) {
     *e = (emitter){
         .unit = u,
@@ -89,20 +87,12 @@ LLVMValueRef constant_word(const emitter *e, uint64_t value) {
     return splat_integer(e->unit->word, value);
 }
 
-static bool is_vector(LLVMTypeRef type) {
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-}
-
-LLVMTypeRef lane_type(LLVMTypeRef type) {
-    return is_vector(type) ? LLVMGetElementType(type) : type;
-}
-
 LLVMTypeRef with_lanes(LLVMTypeRef type, LLVMTypeRef lane) {
-    return is_vector(type) ? LLVMVectorType(lane, LLVMGetVectorSize(type)) : lane;
+    return lane_type(type) != type ? LLVMVectorType(lane, LLVMGetVectorSize(type)) : lane;
 }
 
 static LLVMValueRef splat(LLVMTypeRef type, LLVMValueRef lane) {
-    if (!is_vector(type))
+    if (lane_type(type) == type)
         return lane;
     LLVMValueRef lanes[sizeof(ingot_v128)];
     unsigned count = LLVMGetVectorSize(type);
@@ -130,19 +120,10 @@ LLVMValueRef compare(emitter *e, LLVMIntPredicate predicate, LLVMValueRef a, LLV
     return LLVMBuildICmp(e->ir, predicate, a, b, "");
 }
 
-LLVMValueRef call_intrinsic(emitter *e, const char *name, LLVMTypeRef *overloads,
-                            size_t overload_count, LLVMValueRef *arguments,
-                            unsigned argument_count) {
-    LLVMValueRef callee = LLVMGetIntrinsicDeclaration(
-        e->unit->module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, overload_count);
-    return LLVMBuildCall2(e->ir, LLVMGlobalGetValueType(callee), callee, arguments, argument_count,
-                          "");
-}
-
 LLVMValueRef call_simple_intrinsic(emitter *e, const char *name, LLVMValueRef *arguments,
                                    unsigned count) {
     LLVMTypeRef type = LLVMTypeOf(arguments[0]);
-    return call_intrinsic(e, name, &type, 1, arguments, count);
+    return build_intrinsic(e->ir, name, &type, 1, arguments, count);
 }
 
 LLVMBasicBlockRef new_block(emitter *e) {

@@ -63,18 +63,13 @@ LLVMValueRef constant_word(const emitter *e, uint64_t value);
 /* A constant of a scalar type, or of a vector type with every lane the same. */
 LLVMValueRef splat_integer(LLVMTypeRef type, uint64_t value);
 LLVMValueRef splat_real(LLVMTypeRef type, double value);
-/* A vector's lane type, or a scalar type itself; and the type of that shape with other lanes. */
-LLVMTypeRef lane_type(LLVMTypeRef type);
+/* The type of the same shape, scalar or vector, with other lanes. */
 LLVMTypeRef with_lanes(LLVMTypeRef type, LLVMTypeRef lane);
 
 /* Zero-extends or truncates. */
 LLVMValueRef resize(emitter *e, LLVMValueRef value, LLVMTypeRef type);
 LLVMValueRef compare(emitter *e, LLVMIntPredicate predicate, LLVMValueRef a, LLVMValueRef b);
 
-/* `overloads` are the types in the intrinsic's full name. */
-LLVMValueRef call_intrinsic(emitter *e, const char *name, LLVMTypeRef *overloads,
-                            size_t overload_count, LLVMValueRef *arguments,
-                            unsigned argument_count);
 /* For an intrinsic that is overloaded on the type of its first argument alone. */
 #define INTRINSIC(e, name, ...)                                   \
     call_simple_intrinsic(e, name, (LLVMValueRef[]){__VA_ARGS__}, \
@@ -91,9 +86,9 @@ static inline bool on_neon64(const emitter *e) {
 }
 
 /* For an intrinsic that is not overloaded. */
-#define MACHINE_INTRINSIC(e, name, ...)                             \
-    call_intrinsic(e, name, NULL, 0, (LLVMValueRef[]){__VA_ARGS__}, \
-                   COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
+#define MACHINE_INTRINSIC(e, name, ...)                                    \
+    build_intrinsic((e)->ir, name, NULL, 0, (LLVMValueRef[]){__VA_ARGS__}, \
+                    COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
 
 LLVMBasicBlockRef new_block(emitter *e);
 /* Goes on in `block`, which is laid out next. */
@@ -141,8 +136,6 @@ LLVMValueRef call_builtin(emitter *e, unsigned builtin, const LLVMValueRef *argu
 /* The same, for a builtin whose result is a reference of this type. */
 LLVMValueRef call_builtin_for(emitter *e, ingot_type result, unsigned builtin,
                               const LLVMValueRef *arguments);
-/* Promises that no heap object moves during the call. */
-void mark_never_collects(emitter *e, LLVMValueRef call);
 /* What a call leads to, as far as the depth of the stack goes. One with no mark is to guest code.
  */
 typedef enum callee_kind {
@@ -153,10 +146,8 @@ typedef enum callee_kind {
     CALLEE_CALLBACK, /* an import, by way of the runtime */
     CALLEE_UNKNOWN   /* any function of any module */
 } callee_kind;
-void mark_callee(emitter *e, LLVMValueRef call, callee_kind kind);
+void mark_callee(LLVMValueRef call, callee_kind kind);
 callee_kind callee_kind_of(LLVMValueRef call);
-/* For a call that seldom runs, and whose stack the reserve covers. */
-void mark_cold(emitter *e, LLVMValueRef call);
 /* Calls a helper that seldom runs, never collects, and takes the context first. */
 LLVMValueRef call_rarely(emitter *e, LLVMValueRef helper, LLVMValueRef *arguments);
 /* A C function of the runtime or the host. */

@@ -13,12 +13,6 @@ LLVMValueRef float_hide(emitter *e, LLVMValueRef value) {
     return INTRINSIC(e, "llvm.arithmetic.fence", value);
 }
 
-/* Such a result is quiet, and thanks to the fences never becomes an identity. */
-static bool is_arithmetic(LLVMValueRef value) {
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
-    return opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv;
-}
-
 static bool could_be_identity(LLVMValueRef value) {
     if (LLVMIsAConstantFP(value)) {
         LLVMBool inexact;
@@ -31,7 +25,8 @@ static bool could_be_identity(LLVMValueRef value) {
 }
 
 LLVMValueRef float_arithmetic(emitter *e, LLVMOpcode operation, LLVMValueRef a, LLVMValueRef b) {
-    if (!is_arithmetic(a) && !is_arithmetic(b)) {
+    /* A result of arithmetic is quiet, and thanks to the fences never becomes an identity. */
+    if (!is_float_arithmetic(a) && !is_float_arithmetic(b)) {
         a = could_be_identity(a) ? float_hide(e, a) : a;
         b = could_be_identity(b) ? float_hide(e, b) : b;
     }

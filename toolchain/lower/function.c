@@ -125,7 +125,7 @@ static void lower_body(emitter *e, wasm_range body) {
 void lower_function(emitter *e, uint32_t index) {
     const wasm_function *source = &e->module->functions[index];
     e->index = index;
-    add_text_attribute(e->unit, e->function, GUEST_NAME, e->plan->functions[index].name);
+    add_text_attribute(e->function, GUEST_NAME, e->plan->functions[index].name);
     debug_enter_function(e);
     ssa_begin(e);
     look_ahead(e, source->body);

@@ -27,7 +27,7 @@ static bool is_rounded_size(LLVMValueRef size) {
     int64_t operand = LLVMIsABinaryOperator(size) ? constant_or_zero(LLVMGetOperand(size, 1)) : 0;
     if (!operand)
         return false;
-    switch (LLVMGetInstructionOpcode(size)) {
+    switch (opcode_of(size)) {
     case LLVMAnd:
     case LLVMMul: return operand % FRAME_ALIGNMENT == 0;
     case LLVMShl: return operand >= FRAME_ALIGNMENT_LOG2;

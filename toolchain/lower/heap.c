@@ -45,7 +45,7 @@ static LLVMValueRef expand_if_worthwhile(emitter *e, LLVMValueRef call) {
     optimization level = plan_optimization(e->plan, e->unit->partition);
     if (e->initializing || level == OPTIMIZE_0 || level == OPTIMIZE_SIZE ||
         e->heap_operations++ >= INLINE_OPERATIONS)
-        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noinline", 0));
+        add_attribute(call, "noinline");
     return call;
 }
 
@@ -78,7 +78,7 @@ static LLVMValueRef allocate_object(emitter *e, uint32_t type_index, LLVMValueRe
 
     enter_block(e, full);
     LLVMValueRef collected = BUILTIN(e, allocate, type, length ? length : constant_i32(e, 0));
-    mark_cold(e, collected);
+    add_attribute(collected, SELDOM_RUNS);
     LLVMBuildBr(e->ir, done);
     enter_block(e, done);
     return merge(e, bumped, roomy, collected, full);
@@ -115,12 +115,12 @@ static LLVMValueRef describe_allocation(emitter *e, uint32_t type_index, LLVMVal
     text facts = {0};
     text_printf(&facts, "%" PRIu32 " %" PRIu32, e->plan->types[type_index].position,
                 e->plan->types[type_index].size);
-    add_text_attribute(e->unit, LLVMGetCalledValue(call), "ingot-position-and-size", facts.items);
+    add_text_attribute(LLVMGetCalledValue(call), "ingot-position-and-size", facts.items);
     text_free(&facts);
     LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
-                             attribute_named(e->unit, "nonnull", 0));
+                             attribute_named(e->unit->context, "nonnull", 0));
     LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
-                             attribute_named(e->unit, "align", INGOT_OBJECT_ALIGNMENT));
+                             attribute_named(e->unit->context, "align", INGOT_OBJECT_ALIGNMENT));
     return expand_if_worthwhile(e, call);
 }
 
@@ -165,10 +165,11 @@ static void define_read(emitter *e, uint32_t type) {
 LLVMValueRef load_member(emitter *e, LLVMValueRef object, LLVMValueRef offset, ingot_type type) {
     unit *u = e->unit;
     LLVMValueRef call = OPERATION(e, read, storage_type(type), llvm_type(u, type), object, offset);
-    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(u, "willreturn", 0));
+    add_attribute(call, "willreturn");
     LLVMAddCallSiteAttribute(
         call, WHOLE_FUNCTION,
-        attribute_named(u, "memory", type & INGOT_MUTABLE ? READS_ARGUMENTS : TOUCHES_NOTHING));
+        attribute_named(u->context, "memory",
+                        type & INGOT_MUTABLE ? READS_ARGUMENTS : TOUCHES_NOTHING));
     return call;
 }
 
@@ -197,7 +198,7 @@ void initialize_member(emitter *e, LLVMValueRef object, LLVMValueRef offset, LLV
 
 static void define_remember(emitter *e, uint32_t unused) {
     (void)unused;
-    add_attribute(e->unit, e->function, "noinline");
+    add_attribute(e->function, "noinline");
     BUILTIN(e, remember, parameter(e, 1), parameter(e, 2));
     LLVMBuildRetVoid(e->ir);
 }
@@ -222,9 +223,9 @@ static void define_write(emitter *e, uint32_t unused) {
 void store_member(emitter *e, LLVMValueRef object, LLVMValueRef offset, LLVMValueRef value,
                   ingot_type type) {
     if (is_traced(type) && ingot_type_code(type) != INGOT_I31 && !LLVMIsAConstant(value))
-        mark_never_collects(e,
-                            expand_if_worthwhile(e, OPERATION(e, write, 0, e->unit->none,
-                                                              e->context, object, offset, value)));
+        add_text_attribute(expand_if_worthwhile(e, OPERATION(e, write, 0, e->unit->none, e->context,
+                                                             object, offset, value)),
+                           NEVER_COLLECTS, "");
     else
         initialize_member(e, object, offset, value, type);
 }
@@ -262,7 +263,7 @@ void fill_array(emitter *e, LLVMValueRef array, LLVMValueRef first, LLVMValueRef
                 LLVMValueRef value, ingot_type type) {
     LLVMValueRef call = OPERATION(e, fill, storage_type(type), e->unit->none, e->context, array,
                                   first, count, value);
-    mark_never_collects(e, expand_if_worthwhile(e, call));
+    add_text_attribute(expand_if_worthwhile(e, call), NEVER_COLLECTS, "");
 }
 
 /* Exceptions */

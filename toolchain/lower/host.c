@@ -84,7 +84,7 @@ static void forward_to_c(emitter *e, LLVMValueRef code, const char *symbol, uint
     LLVMValueRef call =
         LLVMBuildCall2(e->ir, prototype, code ? code : external_function(e, symbol, prototype),
                        pop_many(e, count), count, "");
-    mark_callee(e, call, CALLEE_HOST);
+    mark_callee(call, CALLEE_HOST);
     LLVMAttributeRef extension = extension_of_i32(e, true);
     for (uint32_t i = 0; extension && i < signature.param_count; i++)
         if (signature.params[i] == INGOT_I32)
@@ -106,8 +106,8 @@ static void forward_to_c(emitter *e, LLVMValueRef code, const char *symbol, uint
 }
 
 static void define_dynamic_import(emitter *e, uint32_t index) {
-    add_attribute(e->unit, e->function, "noinline");
-    add_text_attribute(e->unit, e->function, CHECKS_STACK, "");
+    add_attribute(e->function, "noinline");
+    add_text_attribute(e->function, CHECKS_STACK, "");
     forward_to_builtin(e, INGOT_BUILTIN_call_import, constant_i32(e, index),
                        e->module->functions[index].type);
 }
@@ -115,7 +115,7 @@ static void define_dynamic_import(emitter *e, uint32_t index) {
 void define_import(emitter *e, uint32_t index) {
     const function_plan *planned = &e->plan->functions[index];
     uint32_t type = e->module->functions[index].type;
-    add_text_attribute(e->unit, e->function, GUEST_NAME, planned->name);
+    add_text_attribute(e->function, GUEST_NAME, planned->name);
     if (planned->native) {
         forward_to_c(e, NULL, planned->native, type);
         return;
@@ -181,7 +181,7 @@ static void define_export(unit *u, uint32_t export_index) {
                   add_function(u, p->names.exports[export_index],
                                c_prototype(u, signature, u->i32, signature.result_count)));
     LLVMSetLinkage(e->function, LLVMExternalLinkage);
-    add_text_attribute(u, e->function, HOST_SIDE, "");
+    add_text_attribute(e->function, HOST_SIDE, "");
     if (extension_of_i32(e, true))
         LLVMAddAttributeAtIndex(e->function, LLVMAttributeReturnIndex, extension_of_i32(e, true));
 

@@ -18,8 +18,8 @@ static LLVMValueRef add_part(unit *u, uint32_t number) {
     LLVMValueRef function =
         add_function(u, name.items, LLVMFunctionType(u->none, parameters, number ? 1 : 3, false));
     text_free(&name);
-    add_attribute(u, function, "noinline");
-    add_attribute(u, function, "optsize");
+    add_attribute(function, "noinline");
+    add_attribute(function, "optsize");
     return function;
 }
 
@@ -155,7 +155,7 @@ static void apply_data(initializer *init, const plan *p) {
 static void run(emitter *e, uint32_t function) {
     uint32_t type = e->module->functions[function].type;
     LLVMValueRef call = call_code(e, guest_function(e->unit, function), type);
-    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noinline", 0));
+    add_attribute(call, "noinline");
     resume_after_call(e, e->plan->functions[function].effects, type);
 }
 

@@ -50,13 +50,11 @@ unsigned reference_count(const unit *u, LLVMTypeRef type) {
 
 /* Nothing of the caller's outlives a jump, and a call that never returns has no need of roots. */
 static bool can_collect(LLVMValueRef instruction) {
-    if (!LLVMIsACallInst(instruction) || LLVMIsAIntrinsicInst(instruction) ||
-        LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail)
+    if (!is_real_call(instruction) || is_jump(instruction))
         return false;
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
     return !(LLVMIsAFunction(callee) && has_text_attribute(callee, NEVER_COLLECTS)) &&
-           !LLVMGetCallSiteStringAttribute(instruction, WHOLE_FUNCTION, NEVER_COLLECTS,
-                                           sizeof NEVER_COLLECTS - 1);
+           !has_text_attribute(instruction, NEVER_COLLECTS);
 }
 
 static block_facts *facts_of(finder *f, LLVMBasicBlockRef block) {
@@ -81,12 +79,12 @@ static void note_value(finder *f, LLVMValueRef value, block_facts *block, size_t
 
 static void note_definitions(finder *f, LLVMValueRef function) {
     size_t position = 0;
-    for (LLVMValueRef p = LLVMGetFirstParam(function); p; p = LLVMGetNextParam(p))
+    EACH_PARAMETER (p, function)
         note_value(f, p, facts_of(f, LLVMGetEntryBasicBlock(function)), position);
-    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
+    EACH_BLOCK (b, function) {
         block_facts *block = facts_of(f, b);
         block->first_safepoint = f->found.safepoints.count;
-        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+        EACH_INSTRUCTION (i, b) {
             note_value(f, i, block, ++position);
             if (can_collect(i))
                 VECTOR_PUSH(f->found.safepoints, (safepoint){.call = i, .position = position});
@@ -97,7 +95,7 @@ static void note_definitions(finder *f, LLVMValueRef function) {
 }
 
 static void note_operands(finder *f, LLVMValueRef user, block_facts *block, size_t position) {
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(user); i++) {
+    for (unsigned i = 0; i < operand_count(user); i++) {
         traced_value *traced = map_get(&f->values, map_address(LLVMGetOperand(user, i)));
         if (traced && LLVMIsAPHINode(user))
             VECTOR_PUSH(traced->uses,
@@ -109,8 +107,8 @@ static void note_operands(finder *f, LLVMValueRef user, block_facts *block, size
 
 static void note_uses(finder *f, LLVMValueRef function) {
     size_t position = 0;
-    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
-        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+    EACH_BLOCK (b, function)
+        EACH_INSTRUCTION (i, b)
             note_operands(f, i, facts_of(f, b), ++position);
 }
 
@@ -169,11 +167,11 @@ static void follow(finder *f, traced_value *traced) {
 }
 
 static bool has_references(const unit *u, LLVMValueRef function) {
-    for (LLVMValueRef p = LLVMGetFirstParam(function); p; p = LLVMGetNextParam(p))
+    EACH_PARAMETER (p, function)
         if (LLVMTypeOf(p) == u->reference)
             return true;
-    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
-        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+    EACH_BLOCK (b, function)
+        EACH_INSTRUCTION (i, b)
             if (reference_count(u, LLVMTypeOf(i)))
                 return true;
     return false;

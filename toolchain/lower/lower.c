@@ -46,10 +46,9 @@ bool lower_heap_operations(unit *u) {
     if (!u->deferred.count)
         return false;
     /* Whatever a pass inferred from the pure loads is about to be untrue. */
-    unsigned memory = LLVMGetEnumAttributeKindForName("memory", sizeof "memory" - 1);
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
+    EACH_FUNCTION (f, u->module)
         if (!LLVMIsDeclaration(f))
-            LLVMRemoveEnumAttributeAtIndex(f, WHOLE_FUNCTION, memory);
+            remove_attribute(f, "memory");
     resume_deferred(u);
     define_helpers(u);
     return true;

@@ -27,9 +27,9 @@ static uint32_t copy_count(const emitter *e) {
 }
 
 static void define_copy(emitter *e, uint32_t index) {
-    add_attribute(e->unit, e->function, "alwaysinline");
+    add_attribute(e->function, "alwaysinline");
     /* In case LLVM finds that it cannot. */
-    add_text_attribute(e->unit, e->function, CHECKS_STACK, "");
+    add_text_attribute(e->function, CHECKS_STACK, "");
     e->copy_depth++;
     lower_function(e, index);
 }
@@ -48,6 +48,6 @@ LLVMValueRef call_self(emitter *e) {
                                             e->copy_depth ? define_deep_copy : define_copy),
                          type);
     LLVMValueRef call = call_code(e, guest_function(e->unit, e->index), type);
-    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noinline", 0));
+    add_attribute(call, "noinline");
     return call;
 }

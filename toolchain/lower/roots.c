@@ -116,10 +116,8 @@ static void read_at_uses(emitter *e, const traced_value *traced) {
 static LLVMValueRef first_place_after(LLVMValueRef definition, LLVMValueRef start) {
     if (LLVMIsAArgument(definition))
         return start;
-    LLVMValueRef next = LLVMGetNextInstruction(definition);
-    while (LLVMIsAPHINode(next))
-        next = LLVMGetNextInstruction(next);
-    return next;
+    return LLVMIsAPHINode(definition) ? first_after_phis(LLVMGetInstructionParent(definition))
+                                      : LLVMGetNextInstruction(definition);
 }
 
 static void write_at_definition(emitter *e, const traced_value *traced, LLVMValueRef start) {
@@ -155,15 +153,12 @@ static void surround(emitter *e, const safepoint *point, LLVMValueRef frame) {
 }
 
 static void unlink_at_returns(emitter *e, LLVMValueRef frame) {
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(e->function); block;
-         block = LLVMGetNextBasicBlock(block)) {
+    EACH_BLOCK (block, e->function) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
         if (!LLVMIsAReturnInst(last))
             continue;
         LLVMValueRef call = LLVMGetPreviousInstruction(last);
-        bool jumps =
-            call && LLVMIsACallInst(call) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail;
-        position_before(e, jumps ? call : last);
+        position_before(e, call && is_jump(call) ? call : last);
         unlink_frame(e, frame);
     }
 }
@@ -234,8 +229,8 @@ static bool root_function(unit *u, LLVMValueRef function) {
 
 bool lower_roots(unit *u) {
     bool changed = false;
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
-        if (!LLVMIsDeclaration(f) && !has_text_attribute(f, HOST_SIDE))
+    EACH_FUNCTION (f, u->module)
+        if (is_guest_code(f))
             changed |= root_function(u, f);
     return changed;
 }

@@ -14,13 +14,13 @@ static const struct {
 void place_guest_code(unit *u) {
     if (!(u->plan->flags & INGOT_USES_GUARD_PAGES))
         return;
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f))
-        if (!LLVMIsDeclaration(f) && !has_text_attribute(f, HOST_SIDE))
+    EACH_FUNCTION (f, u->module)
+        if (is_guest_code(f))
             LLVMSetSection(f, sections[u->plan->target->format].name);
 }
 
 static void define_marker(emitter *e, uint32_t end) {
-    add_text_attribute(e->unit, e->function, HOST_SIDE, "");
+    add_text_attribute(e->function, HOST_SIDE, "");
     LLVMSetSection(e->function, sections[FORMAT_COFF].bounds[end]);
     LLVMBuildRetVoid(e->ir);
 }

@@ -99,7 +99,7 @@ LLVMValueRef simd_truncate(emitter *e, const simd_op *op) {
     LLVMValueRef wide =
         truncate_saturating(e, op->a, with_lanes(half, e->unit->i64), op->is_signed);
     const char *narrow = op->is_signed ? "llvm.aarch64.neon.sqxtn" : "llvm.aarch64.neon.uqxtn";
-    return join_lanes(e, call_intrinsic(e, narrow, &half, 1, &wide, 1), NULL);
+    return join_lanes(e, build_intrinsic(e->ir, narrow, &half, 1, &wide, 1), NULL);
 }
 
 LLVMValueRef simd_convert(emitter *e, const simd_op *op) {

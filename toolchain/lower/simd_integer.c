@@ -115,9 +115,9 @@ static LLVMValueRef sum_of_pairs(emitter *e, LLVMValueRef vector) {
 /* Adds neighbours into lanes of twice the width. */
 static LLVMValueRef add_pairs(emitter *e, LLVMValueRef vector, bool is_signed, LLVMTypeRef wide) {
     if (on_neon64(e))
-        return call_intrinsic(e,
-                              is_signed ? "llvm.aarch64.neon.saddlp" : "llvm.aarch64.neon.uaddlp",
-                              (LLVMTypeRef[]){wide, LLVMTypeOf(vector)}, 2, &vector, 1);
+        return build_intrinsic(e->ir,
+                               is_signed ? "llvm.aarch64.neon.saddlp" : "llvm.aarch64.neon.uaddlp",
+                               (LLVMTypeRef[]){wide, LLVMTypeOf(vector)}, 2, &vector, 1);
     LLVMValueRef ones = like(vector, 1);
     if (on_x86(e) && is_signed && lane_width(wide) == 32)
         return MACHINE_INTRINSIC(e, "llvm.x86.sse2.pmadd.wd", vector, ones);

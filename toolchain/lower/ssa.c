@@ -259,7 +259,7 @@ void ssa_end(emitter *e) {
         phi open = ssa->phis.items[i];
         VECTOR_EACH (incoming, open.at->edges) {
             LLVMValueRef value = value_at(e, open.of, incoming->from);
-            LLVMAddIncoming(open.value, &value, &incoming->block, 1);
+            add_incoming(open.value, value, incoming->block);
         }
     }
     while (ssa->phis.count) {

@@ -3,26 +3,21 @@
 #include "lower/emitter.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* A frame's size can differ a little once a stub has taken over its check. */
 enum { FRAME_SLACK = 64 };
 
 /* A call that adds a frame and comes back. */
 static bool nests(LLVMValueRef instruction) {
-    if (!LLVMIsACallInst(instruction) || LLVMIsAIntrinsicInst(instruction) ||
-        LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail)
+    if (!is_real_call(instruction) || is_jump(instruction))
         return false;
-    LLVMValueRef callee = LLVMGetCalledValue(instruction);
-    bool is_guest_code = LLVMIsAFunction(callee) && has_text_attribute(callee, "target-cpu");
     /* The reserve covers the runtime's cold paths. */
-    return is_guest_code ||
-           !LLVMGetCallSiteEnumAttribute(instruction, WHOLE_FUNCTION,
-                                         LLVMGetEnumAttributeKindForName("cold", 4));
+    return is_generated(LLVMGetCalledValue(instruction)) ||
+           !has_attribute(instruction, SELDOM_RUNS);
 }
 
 static bool makes_call(LLVMBasicBlockRef block) {
-    for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i))
+    EACH_INSTRUCTION (i, block)
         if (nests(i))
             return true;
     return false;
@@ -32,8 +27,7 @@ static bool makes_call(LLVMBasicBlockRef block) {
 static map blocks_before_calls(LLVMValueRef function) {
     map found = {0};
     VECTOR(LLVMBasicBlockRef) work = {0};
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block))
+    EACH_BLOCK (block, function)
         if (makes_call(block))
             VECTOR_PUSH(work, block);
     while (work.count) {
@@ -41,8 +35,7 @@ static map blocks_before_calls(LLVMValueRef function) {
         if (map_get(&found, map_address(block)))
             continue;
         map_put(&found, map_address(block), block);
-        for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use;
-             use = LLVMGetNextUse(use))
+        EACH_USE (use, LLVMBasicBlockAsValue(block))
             VECTOR_PUSH(work, LLVMGetInstructionParent(LLVMGetUser(use)));
     }
     VECTOR_FREE(work);
@@ -61,8 +54,7 @@ static LLVMBasicBlockRef only_way_to_calls(LLVMBasicBlockRef block, const map *b
             return NULL;
         only = next;
     }
-    return only && !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(only))) &&
-                   !LLVMIsAPHINode(LLVMGetFirstInstruction(only))
+    return only && has_one_predecessor(only) && !LLVMIsAPHINode(LLVMGetFirstInstruction(only))
                ? only
                : NULL;
 }
@@ -71,7 +63,7 @@ static LLVMBasicBlockRef only_way_to_calls(LLVMBasicBlockRef block, const map *b
 static void check_then(emitter *e, uint64_t needed, LLVMBasicBlockRef next) {
     unit *u = e->unit;
     LLVMValueRef top = LLVMBuildPtrToInt(
-        e->ir, call_intrinsic(e, "llvm.stacksave", &u->pointer, 1, NULL, 0), u->word, "");
+        e->ir, build_intrinsic(e->ir, "llvm.stacksave", &u->pointer, 1, NULL, 0), u->word, "");
     LLVMValueRef limit = load_state(e, e->plan->layout.instance.stack_limit, u->word);
     if (needed)
         limit = INTRINSIC(e, "llvm.uadd.sat", limit, constant_word(e, needed));
@@ -119,10 +111,10 @@ static void check_before_calls(unit *u, LLVMValueRef function) {
     map_free(&before_calls);
 }
 
-static void limit_frame(const unit *u, LLVMValueRef function, uint64_t size) {
+static void limit_frame(LLVMValueRef function, uint64_t size) {
     text number = {0};
     text_printf(&number, "%" PRIu64, size);
-    add_text_attribute(u, function, FRAME_LIMIT, number.items);
+    add_text_attribute(function, FRAME_LIMIT, number.items);
     text_free(&number);
 }
 
@@ -141,7 +133,7 @@ static void check_before_frame(unit *u, LLVMValueRef body, const large_frame *fr
     LLVMSetVisibility(stub, LLVMGetVisibility(body));
     LLVMSetLinkage(body, LLVMInternalLinkage);
     LLVMReplaceAllUsesWith(body, stub);
-    limit_frame(u, body, frame->size + FRAME_SLACK);
+    limit_frame(body, frame->size + FRAME_SLACK);
 
     emitter e;
     emitter_begin(&e, u, stub);
@@ -162,17 +154,11 @@ static void check_before_frame(unit *u, LLVMValueRef body, const large_frame *fr
     emitter_end(&e);
 }
 
-static bool is_emitted_guest_code(LLVMValueRef function) {
-    return !LLVMIsDeclaration(function) &&
-           LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
-           !has_text_attribute(function, HOST_SIDE);
-}
-
 void add_stack_checks(unit *u, const large_frames *known) {
-    for (LLVMValueRef f = LLVMGetFirstFunction(u->module); f; f = LLVMGetNextFunction(f)) {
-        if (!is_emitted_guest_code(f))
+    EACH_FUNCTION (f, u->module) {
+        if (!is_emitted(f) || !is_guest_code(f))
             continue;
-        limit_frame(u, f, u->plan->frame_share);
+        limit_frame(f, u->plan->frame_share);
         if (has_text_attribute(f, CHECKS_STACK))
             check_before_calls(u, f);
     }

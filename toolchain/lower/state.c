@@ -109,9 +109,10 @@ LLVMValueRef external_function(emitter *e, const char *name, LLVMTypeRef prototy
 
 LLVMAttributeRef extension_of_i32(const emitter *e, bool is_signed) {
     switch (e->target->arch) {
-    case ARCH_RISCV64: return attribute_named(e->unit, "signext", 0);
+    case ARCH_RISCV64: return attribute_named(e->unit->context, "signext", 0);
     case ARCH_S390X:
-    case ARCH_PPC64LE: return attribute_named(e->unit, is_signed ? "signext" : "zeroext", 0);
+    case ARCH_PPC64LE:
+        return attribute_named(e->unit->context, is_signed ? "signext" : "zeroext", 0);
     default: return NULL;
     }
 }
@@ -150,26 +151,15 @@ static bool builtin_collects(unsigned builtin) {
            builtin == INGOT_BUILTIN_finish_tail_call || builtin == INGOT_BUILTIN_bind_imports;
 }
 
-void mark_never_collects(emitter *e, LLVMValueRef call) {
-    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION,
-                             LLVMCreateStringAttribute(e->unit->context, NEVER_COLLECTS,
-                                                       sizeof NEVER_COLLECTS - 1, "", 0));
-}
-
 #define CALLEE_KIND "ingot-callee"
 
-void mark_callee(emitter *e, LLVMValueRef call, callee_kind kind) {
-    char digit = (char)('0' + kind);
-    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION,
-                             LLVMCreateStringAttribute(e->unit->context, CALLEE_KIND,
-                                                       sizeof CALLEE_KIND - 1, &digit, 1));
+void mark_callee(LLVMValueRef call, callee_kind kind) {
+    add_text_attribute(call, CALLEE_KIND, (const char[]){(char)('0' + kind), '\0'});
 }
 
 callee_kind callee_kind_of(LLVMValueRef call) {
-    LLVMAttributeRef mark =
-        LLVMGetCallSiteStringAttribute(call, WHOLE_FUNCTION, CALLEE_KIND, sizeof CALLEE_KIND - 1);
-    unsigned length;
-    return mark ? (callee_kind)(*LLVMGetStringAttributeValue(mark, &length) - '0') : CALLEE_GUEST;
+    const char *mark = text_attribute(call, CALLEE_KIND);
+    return mark ? (callee_kind)(*mark - '0') : CALLEE_GUEST;
 }
 
 static callee_kind kind_of_builtin(unsigned builtin) {
@@ -186,10 +176,6 @@ static callee_kind kind_of_builtin(unsigned builtin) {
     }
 }
 
-void mark_cold(emitter *e, LLVMValueRef call) {
-    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "cold", 0));
-}
-
 /* Where the helper can save the registers itself, its callers keep their fast paths free of that.
  */
 LLVMValueRef call_rarely(emitter *e, LLVMValueRef helper, LLVMValueRef *arguments) {
@@ -202,8 +188,8 @@ LLVMValueRef call_rarely(emitter *e, LLVMValueRef helper, LLVMValueRef *argument
         LLVMSetFunctionCallConv(helper, LLVMPreserveMostCallConv);
         LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
     }
-    mark_cold(e, call);
-    mark_never_collects(e, call);
+    add_attribute(call, SELDOM_RUNS);
+    add_text_attribute(call, NEVER_COLLECTS, "");
     return call;
 }
 
@@ -225,12 +211,12 @@ static LLVMValueRef build_builtin_call(emitter *e, LLVMTypeRef result, unsigned 
         if (types[i] == e->unit->i32)
             LLVMAddCallSiteAttribute(call, 1 + i, extension);
     if (row->result == KIND_NEVER) {
-        LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute_named(e->unit, "noreturn", 0));
-        mark_cold(e, call);
+        add_attribute(call, "noreturn");
+        add_attribute(call, SELDOM_RUNS);
     }
-    mark_callee(e, call, kind_of_builtin(builtin));
+    mark_callee(call, kind_of_builtin(builtin));
     if (!builtin_collects(builtin))
-        mark_never_collects(e, call);
+        add_text_attribute(call, NEVER_COLLECTS, "");
     return call;
 }
 

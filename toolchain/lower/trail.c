@@ -52,7 +52,7 @@ static LLVMValueRef call_recorder(emitter *e, LLVMValueRef code, LLVMValueRef st
                                        (LLVMValueRef[]){state_address(e, 0), status}, 2, "");
     if (extension_of_i32(e, true))
         LLVMAddCallSiteAttribute(call, 2, extension_of_i32(e, true));
-    mark_callee(e, call, CALLEE_ROUTINE);
+    mark_callee(call, CALLEE_ROUTINE);
     return call;
 }
 
@@ -65,8 +65,8 @@ void trail_record_exception(emitter *e, bool is_new) {
         return;
     LLVMValueRef call =
         call_recorder(e, wrapper, constant_i32(e, is_new ? INGOT_EXCEPTION : INGOT_OK));
-    mark_cold(e, call);
-    mark_never_collects(e, call);
+    add_attribute(call, SELDOM_RUNS);
+    add_text_attribute(call, NEVER_COLLECTS, "");
 }
 
 static LLVMValueRef trail_field(emitter *e, field member) {
@@ -94,7 +94,7 @@ static void define_wrapper(emitter *e, unsigned builtin) {
     const layout *records = &e->plan->layout;
     /* Like a builtin, it is given the instance. */
     e->context = offset_by(e, e->context, e->plan->context_offset);
-    note(e, records->trail.sp, call_intrinsic(e, "llvm.stacksave", &u->pointer, 1, NULL, 0));
+    note(e, records->trail.sp, build_intrinsic(e->ir, "llvm.stacksave", &u->pointer, 1, NULL, 0));
     note(e, records->trail.pc, LLVMConstPtrToInt(e->function, u->word));
 
     bool unwinds = builtin == INGOT_BUILTIN_trap || builtin == INGOT_BUILTIN_unwind;

@@ -26,10 +26,6 @@ static LLVMValueRef weights(const unit *u, uint32_t taken, uint32_t not_taken) {
                                                 number(u->i32, taken), number(u->i32, not_taken)));
 }
 
-static unsigned metadata_kind(const unit *u, const char *name) {
-    return LLVMGetMDKindIDInContext(u->context, name, (unsigned)strlen(name));
-}
-
 static void make_metadata(unit *u) {
     static const char *const names[REGION_COUNT] = {"memory", "globals", "elements", "records",
                                                     "heap"};
@@ -41,9 +37,9 @@ static void make_metadata(unit *u) {
     u->likely = weights(u, LIKELY_WEIGHT, 1);
     u->unlikely = weights(u, 1, LIKELY_WEIGHT);
     u->nothing = LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, NULL, 0));
-    u->tbaa_kind = metadata_kind(u, "tbaa");
-    u->weights_kind = metadata_kind(u, "prof");
-    u->invariant_kind = metadata_kind(u, "invariant.load");
+    u->tbaa_kind = metadata_kind(u->context, "tbaa");
+    u->weights_kind = metadata_kind(u->context, "prof");
+    u->invariant_kind = metadata_kind(u->context, "invariant.load");
 }
 
 static void set_module_flag(const unit *u, const char *name) {
@@ -153,25 +149,6 @@ LLVMTypeRef prototype_of(unit *u, uint32_t type_index) {
     return prototype;
 }
 
-LLVMAttributeRef attribute_named(const unit *u, const char *name, uint64_t value) {
-    return LLVMCreateEnumAttribute(u->context, LLVMGetEnumAttributeKindForName(name, strlen(name)),
-                                   value);
-}
-
-void add_attribute(const unit *u, LLVMValueRef function, const char *name) {
-    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION, attribute_named(u, name, 0));
-}
-
-void add_text_attribute(const unit *u, LLVMValueRef function, const char *name, const char *value) {
-    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
-                            LLVMCreateStringAttribute(u->context, name, (unsigned)strlen(name),
-                                                      value, (unsigned)strlen(value)));
-}
-
-bool has_text_attribute(LLVMValueRef function, const char *name) {
-    return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, name, (unsigned)strlen(name));
-}
-
 void make_hidden(LLVMValueRef global) {
     LLVMSetLinkage(global, LLVMExternalLinkage);
     LLVMSetVisibility(global, LLVMHiddenVisibility);
@@ -183,32 +160,40 @@ LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype) {
     const target *machine = u->plan->target;
     LLVMValueRef function = LLVMAddFunction(u->module, name, prototype);
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    add_attribute(u, function, "nounwind");
-    add_text_attribute(u, function, "no-builtins", "");
-    add_text_attribute(u, function, "target-cpu", machine->cpu);
-    add_text_attribute(u, function, "target-features", machine->features);
+    add_attribute(function, "nounwind");
+    add_text_attribute(function, "no-builtins", "");
+    add_text_attribute(function, "target-cpu", machine->cpu);
+    add_text_attribute(function, "target-features", machine->features);
     /* A frame of varying size could be walked only with a frame pointer. */
     if (u->plan->flags & INGOT_TRACEABLE)
-        add_text_attribute(u, function, "no-realign-stack", "");
+        add_text_attribute(function, "no-realign-stack", "");
     /* For frame tables, debuggers and profilers. ARM's tables would pull in an unwinder. */
     if (machine->hosted && machine->arch != ARCH_ARM)
         LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
-                                attribute_named(u, "uwtable", ASYNCHRONOUS_UNWIND_TABLE));
+                                attribute_named(u->context, "uwtable", ASYNCHRONOUS_UNWIND_TABLE));
     /* POWER finds a jump table through an address in the TOC, which would need a relocation. */
     if (machine->arch == ARCH_PPC64LE && options->image)
-        add_text_attribute(u, function, "no-jump-tables", "true");
+        add_text_attribute(function, "no-jump-tables", "true");
     if (machine->format == FORMAT_MACHO)
-        add_text_attribute(u, function, "frame-pointer", "non-leaf");
+        add_text_attribute(function, "frame-pointer", "non-leaf");
     if (options->optimization == OPTIMIZE_SIZE)
-        add_attribute(u, function, "optsize");
+        add_attribute(function, "optsize");
     /* Flash is worth a few more cycles. */
     if (options->optimization == OPTIMIZE_SIZE && !machine->hosted)
-        add_attribute(u, function, "minsize");
+        add_attribute(function, "minsize");
     if (machine->branch_protection)
-        add_text_attribute(u, function, "branch-target-enforcement", "");
+        add_text_attribute(function, "branch-target-enforcement", "");
     if (machine->return_protection)
-        add_text_attribute(u, function, "sign-return-address", "non-leaf");
+        add_text_attribute(function, "sign-return-address", "non-leaf");
     return function;
+}
+
+bool is_generated(LLVMValueRef value) {
+    return LLVMIsAFunction(value) && has_text_attribute(value, "target-cpu");
+}
+
+bool is_guest_code(LLVMValueRef function) {
+    return !LLVMIsDeclaration(function) && !has_text_attribute(function, HOST_SIDE);
 }
 
 /* `swiftself` passes a parameter in a register that calls preserve, so the context never moves.
@@ -218,11 +203,12 @@ LLVMAttributeRef context_attribute(const unit *u) {
     bool supported = p->target->arch == ARCH_X86_64 || p->target->arch == ARCH_AARCH64;
     return supported && p->options->optimization != OPTIMIZE_0 &&
                    !wasm_features_have(p->module->features, WASM_FEATURE_TAIL_CALLS)
-               ? attribute_named(u, "swiftself", 0)
+               ? attribute_named(u->context, "swiftself", 0)
                : NULL;
 }
 
-LLVMValueRef add_guest_code(unit *u, const char *name, LLVMTypeRef prototype) {
+/* Adds a function with the module's own convention. */
+static LLVMValueRef add_guest_code(unit *u, const char *name, LLVMTypeRef prototype) {
     LLVMValueRef function = add_function(u, name, prototype);
     if (context_attribute(u))
         LLVMAddAttributeAtIndex(function, 1, context_attribute(u));
@@ -237,16 +223,16 @@ LLVMValueRef guest_function(unit *u, uint32_t index) {
     const wasm_function *source = &u->plan->module->functions[index];
     function = add_guest_code(u, planned->symbol, prototype_of(u, source->type));
     if (wasm_range_size(source->body) > MAX_INLINED_FUNCTION)
-        add_attribute(u, function, "noinline");
+        add_attribute(function, "noinline");
     if (!(planned->effects & CALL_COLLECTS))
-        add_text_attribute(u, function, NEVER_COLLECTS, "");
+        add_text_attribute(function, NEVER_COLLECTS, "");
     if (planned->tangled)
-        add_attribute(u, function, "optsize");
+        add_attribute(function, "optsize");
     if (planned->checks_stack)
-        add_text_attribute(u, function, CHECKS_STACK, "");
+        add_text_attribute(function, CHECKS_STACK, "");
     if (wasm_features_have(u->plan->module->features, WASM_FEATURE_TAIL_CALLS) &&
         plan_can_jump(u->plan, source->type))
-        add_text_attribute(u, function, JUMPED_TO, "");
+        add_text_attribute(function, JUMPED_TO, "");
     if (source->import)
         VECTOR_PUSH(u->helpers, (helper){function, define_import, index, NULL});
     else if (planned->shared)
@@ -296,7 +282,7 @@ LLVMValueRef deferred_function(unit *u, const char *kind, uint32_t index, LLVMTy
         function = add_function(u, name.items, prototype);
         LLVMSetLinkage(function, LLVMExternalLinkage);
         /* To the inliner, it weighs as a few instructions and not as a call. */
-        add_text_attribute(u, function, "call-inline-cost", "10");
+        add_text_attribute(function, "call-inline-cost", "10");
         VECTOR_PUSH(u->deferred, (helper){NULL, define, index, kind});
     }
     text_free(&name);
@@ -311,7 +297,7 @@ void resume_deferred(unit *u) {
         if (!operation->function)
             continue;
         LLVMSetLinkage(operation->function, LLVMInternalLinkage);
-        add_attribute(u, operation->function, "alwaysinline");
+        add_attribute(operation->function, "alwaysinline");
         VECTOR_PUSH(u->helpers, *operation);
     }
 }

@@ -3,6 +3,8 @@
 #define LOWER_UNIT_H
 
 #include "analysis/plan.h"
+#include "ir/attributes.h"
+#include "ir/values.h"
 #include "support/map.h"
 
 #include <ingot/abi/builtins.h>
@@ -10,8 +12,6 @@
 #include <llvm-c/TargetMachine.h>
 
 struct emitter;
-
-#define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 
 /* The attribute of a function that must check the stack if it still makes calls once optimised. */
 #define CHECKS_STACK "ingot-checks-stack"
@@ -23,6 +23,8 @@ struct emitter;
 #define GUEST_NAME "ingot-name"
 /* The attribute of a function or a call during which no heap object moves. */
 #define NEVER_COLLECTS "ingot-never-collects"
+/* The attribute of a call that seldom runs. The stack's reserve covers one into the runtime. */
+#define SELDOM_RUNS "cold"
 /* The attribute with which LLVM reports a function whose frame is over this many bytes. */
 #define FRAME_LIMIT "warn-stack-size"
 
@@ -81,14 +83,12 @@ LLVMTypeRef prototype_of(unit *u, uint32_t type_index);
 
 /* Adds a function with internal linkage and the attributes that all generated code has. */
 LLVMValueRef add_function(unit *u, const char *name, LLVMTypeRef prototype);
-void add_attribute(const unit *u, LLVMValueRef function, const char *name);
-void add_text_attribute(const unit *u, LLVMValueRef function, const char *name, const char *value);
-LLVMAttributeRef attribute_named(const unit *u, const char *name, uint64_t value);
+/* Whether the value is such a function, and not one of the runtime or the host. */
+bool is_generated(LLVMValueRef value);
+/* Whether it has a body, and is not HOST_SIDE. */
+bool is_guest_code(LLVMValueRef function);
 /* The attribute, or NULL, for the context parameter of a function in the module's convention. */
 LLVMAttributeRef context_attribute(const unit *u);
-/* Adds a function with that convention. */
-LLVMValueRef add_guest_code(unit *u, const char *name, LLVMTypeRef prototype);
-bool has_text_attribute(LLVMValueRef function, const char *name);
 void make_hidden(LLVMValueRef global);
 
 /* A function of the module, imports included. */
