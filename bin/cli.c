@@ -1,7 +1,7 @@
 #include "cli.h"
 
+#include "support/nearest.h"
 #include "support/text.h"
-#include "target/nearest.h"
 
 #include <ctype.h>
 #include <errno.h>

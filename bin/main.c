@@ -2,7 +2,7 @@
 #include "commands.h"
 #include "report.h"
 #include "support/memory.h"
-#include "target/nearest.h"
+#include "support/nearest.h"
 
 #include <ingot/version.h>
 

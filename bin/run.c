@@ -71,7 +71,7 @@ static void add_directory(run_request *request, const char *value, bool read_onl
         report_usage("'%s' names no folder; use HOST or HOST::GUEST", value);
     if (!separator && strchr(value, ':') && access(value, F_OK) != 0)
         report_usage("there is no folder '%s'; HOST::GUEST has two colons", value);
-    char *host = memcpy(ARENA_NEW(&request->settings.storage, char, length + 1), value, length);
+    char *host = arena_copy(&request->settings.storage, value, length);
     VECTOR_PUSH(request->guest.directories,
                 (ingot_wasi_directory){host, separator ? separator + 2 : NULL, read_only});
 }

@@ -35,8 +35,7 @@ static claim *claim_of(namespace *names, const text *name) {
         if (found)
             continue;
         found = ARENA_NEW(names->owner, claim, 1);
-        found->name =
-            memcpy(ARENA_NEW(names->owner, char, name->count + 1), name->items, name->count);
+        found->name = arena_copy(names->owner, name->items, name->count);
         map_put(&names->claims, key, found);
         return found;
     }
@@ -194,7 +193,7 @@ const char *printable_name(const text *name, arena *owner) {
                           name->count < MAX_FUNCTION_NAME ? name->count : MAX_FUNCTION_NAME);
     if (name->count > MAX_FUNCTION_NAME)
         text_printf(&shown, "...");
-    char *copy = memcpy(ARENA_NEW(owner, char, shown.count + 1), text_string(&shown), shown.count);
+    char *copy = arena_copy(owner, text_string(&shown), shown.count);
     text_free(&shown);
     return copy;
 }

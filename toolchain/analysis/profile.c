@@ -1,5 +1,6 @@
 #include "analysis/profile.h"
 
+#include "support/endian.h"
 #include "support/map.h"
 
 #include <ingot/profile.h>
@@ -41,15 +42,8 @@ uint32_t counters_of(const wasm_instruction *instruction) {
     return letter_of(instruction->opcode) != 0;
 }
 
-static uint64_t little_endian(const char *bytes, size_t size) {
-    uint64_t value = 0;
-    while (size--)
-        value = value << 8 | (uint8_t)bytes[size];
-    return value;
-}
-
 static uint64_t counters_in(const char *record) {
-    return little_endian(record + 2 * sizeof(uint64_t), sizeof(uint32_t));
+    return integer_read(record + 2 * sizeof(uint64_t), sizeof(uint32_t), false);
 }
 
 static uint64_t size_of_record(const char *record) {
@@ -60,13 +54,13 @@ static uint64_t size_of_record(const char *record) {
 static bool read_profile(text *records, const char **at, const char *end, diagnostic *error) {
     if (end - *at < HEADER_SIZE || memcmp(*at, INGOT_PROFILE_MAGIC, MAGIC_SIZE) != 0)
         return fail(error, "this is not a profile; make one with `ingot run --profile-out`");
-    uint64_t version = little_endian(*at + MAGIC_SIZE, sizeof(uint32_t));
+    uint64_t version = integer_read(*at + MAGIC_SIZE, sizeof(uint32_t), false);
     if (version != INGOT_PROFILE_VERSION)
         return fail(error,
                     "the profile has format version %" PRIu64
                     ", and this Ingot reads version %d; upgrade it",
                     version, INGOT_PROFILE_VERSION);
-    uint64_t count = little_endian(*at + MAGIC_SIZE + sizeof(uint32_t), sizeof(uint32_t));
+    uint64_t count = integer_read(*at + MAGIC_SIZE + sizeof(uint32_t), sizeof(uint32_t), false);
     for (*at += HEADER_SIZE; count; count--, *at += size_of_record(*at)) {
         if (end - *at < RECORD_SIZE || (uint64_t)(end - *at) < size_of_record(*at))
             return fail(error, "the profile is cut short; write it again");
@@ -111,14 +105,14 @@ static void identify(counted_function *function, wasm_name name, map *last_named
 
 static void add_counts(counted_function *function, const char *record, arena *owner) {
     if (!function ||
-        function->shape != little_endian(record + sizeof(uint64_t), sizeof(uint64_t)) ||
+        function->shape != integer_read(record + sizeof(uint64_t), sizeof(uint64_t), false) ||
         function->counter_count != counters_in(record))
         return;
     if (!function->counts)
         function->counts = ARENA_NEW(owner, uint64_t, function->counter_count);
     for (uint32_t i = 0; i < function->counter_count; i++) {
         uint64_t count =
-            little_endian(record + RECORD_SIZE + i * sizeof(uint64_t), sizeof(uint64_t));
+            integer_read(record + RECORD_SIZE + i * sizeof(uint64_t), sizeof(uint64_t), false);
         if (__builtin_add_overflow(function->counts[i], count, &function->counts[i]))
             function->counts[i] = UINT64_MAX;
     }
@@ -136,7 +130,8 @@ counted_function *profile_match(const profile *merged, const wasm_module *module
     for (size_t at = 0; merged && at < merged->records.count;
          at += size_of_record(merged->records.items + at)) {
         const char *record = merged->records.items + at;
-        add_counts(map_get(&by_identity, little_endian(record, sizeof(uint64_t))), record, owner);
+        add_counts(map_get(&by_identity, integer_read(record, sizeof(uint64_t), false)), record,
+                   owner);
     }
     text_free(&scratch);
     map_free(&last_named);

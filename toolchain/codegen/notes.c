@@ -1,29 +1,22 @@
 /* A note is its numbers, its two names and its callees. All are little-endian. */
 #include "codegen/notes.h"
+#include "codegen/object.h"
+#include "support/endian.h"
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Object.h>
 #include <string.h>
 
 #define NOTE_NUMBERS(X) \
     X(id)               \
     X(kind) X(flags) X(frame) X(allowance) X(code_size) X(symbol.size) X(place.size) X(callee_count)
 
-static void put(text *out, uint64_t value, size_t size) {
-    uint8_t bytes[sizeof value];
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
-    text_append(out, bytes, size);
-}
-
 void notes_write(const note_list *notes, text *out) {
     VECTOR_EACH (each, *notes) {
-#define PUT(number) put(out, each->number, sizeof each->number);
+#define PUT(number) integer_append(out, each->number, sizeof each->number, false);
         NOTE_NUMBERS(PUT)
         text_append(out, each->symbol.size ? each->symbol.bytes : "", each->symbol.size);
         text_append(out, each->place.size ? each->place.bytes : "", each->place.size);
         for (uint32_t i = 0; i < each->callee_count; i++)
-            put(out, each->callees[i], sizeof *each->callees);
+            integer_append(out, each->callees[i], sizeof *each->callees, false);
     }
 }
 
@@ -44,10 +37,7 @@ static const char *take(note_reader *r, size_t size) {
 
 static uint64_t get(note_reader *r, size_t size) {
     const char *bytes = take(r, size);
-    uint64_t value = 0;
-    while (bytes && size--)
-        value = value << 8 | (uint8_t)bytes[size];
-    return value;
+    return bytes ? integer_read(bytes, size, false) : 0;
 }
 
 bool notes_read(const char *bytes, size_t size, note_list *notes, arena *owner) {
@@ -70,9 +60,8 @@ bool notes_read(const char *bytes, size_t size, note_list *notes, arena *owner) 
 }
 
 const char *notes_of_object(const char *object, size_t size, text *out) {
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(object, size, "", false);
-    char *reason = NULL;
-    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &reason);
+    object_file opened = object_open(object, size);
+    LLVMBinaryRef binary = opened.binary;
     LLVMSectionIteratorRef section = binary ? LLVMObjectFileCopySectionIterator(binary) : NULL;
     const char *found = NULL;
     for (; section && !LLVMObjectFileIsSectionIteratorAtEnd(binary, section);
@@ -87,9 +76,6 @@ const char *notes_of_object(const char *object, size_t size, text *out) {
             text_append(out, found = contents, length);
     }
     LLVMDisposeSectionIterator(section);
-    if (binary)
-        LLVMDisposeBinary(binary);
-    LLVMDisposeMessage(reason);
-    LLVMDisposeMemoryBuffer(buffer);
+    object_close(&opened);
     return found;
 }

@@ -1,9 +1,9 @@
 #include "codegen/survey.h"
 
+#include "codegen/object.h"
 #include "lower/boundary.h"
 #include "lower/lower.h"
 
-#include <llvm-c/Object.h>
 #include <llvm-c/Target.h>
 #include <string.h>
 
@@ -43,7 +43,7 @@ static uint64_t id_of(const char *name) {
 static wasm_name name_of(LLVMValueRef function, arena *owner) {
     size_t length;
     const char *name = LLVMGetValueName2(function, &length);
-    return (wasm_name){memcpy(ARENA_NEW(owner, char, length + 1), name, length), (uint32_t)length};
+    return (wasm_name){arena_copy(owner, name, length), (uint32_t)length};
 }
 
 static uint64_t id_of_function(LLVMValueRef function) {
@@ -154,8 +154,7 @@ static wasm_name place_of(LLVMValueRef function, arena *owner) {
         return (wasm_name){0};
     text place = {0};
     text_printf(&place, "%.*s:%u", (int)length, file, LLVMGetDebugLocLine(function));
-    wasm_name kept = {memcpy(ARENA_NEW(owner, char, place.count), place.items, place.count),
-                      (uint32_t)place.count};
+    wasm_name kept = {arena_copy(owner, place.items, place.count), (uint32_t)place.count};
     text_free(&place);
     return kept;
 }
@@ -285,10 +284,8 @@ bool survey_note_frame(frame_survey *survey, const char *symbol, size_t length, 
 }
 
 static void note_code_sizes(frame_survey *survey, const text *object) {
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(object->items, object->count, "", false);
-    char *unused;
-    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &unused);
+    object_file opened = object_open(object->items, object->count);
+    LLVMBinaryRef binary = opened.binary;
     LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(binary);
     for (; symbol && !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol);
          LLVMMoveToNextSymbol(symbol)) {
@@ -298,8 +295,7 @@ static void note_code_sizes(frame_survey *survey, const text *object) {
             survey->notes.items[entry->note].code_size = (uint32_t)LLVMGetSymbolSize(symbol);
     }
     LLVMDisposeSymbolIterator(symbol);
-    LLVMDisposeBinary(binary);
-    LLVMDisposeMemoryBuffer(buffer);
+    object_close(&opened);
 }
 
 void survey_finish(frame_survey *survey, const unit *u, text *object) {

@@ -2,6 +2,7 @@
  * interface of its module. A descriptor has no pointers, so its layout is the same on every target.
  */
 #include "inspect/subject.h"
+#include "support/endian.h"
 
 #include <ingot/version.h>
 
@@ -16,10 +17,8 @@ typedef struct descriptor_reader {
 } descriptor_reader;
 
 uint64_t span_integer(byte_span span, uint64_t offset, size_t size, bool big_endian) {
-    uint64_t value = 0;
-    for (size_t i = 0; offset <= span.size && size <= span.size - offset && i < size; i++)
-        value = value << 8 | span.bytes[offset + (big_endian ? i : size - 1 - i)];
-    return value;
+    bool is_within = offset <= span.size && size <= span.size - offset;
+    return is_within ? integer_read(span.bytes + offset, size, big_endian) : 0;
 }
 
 static bool is_big_endian(const subject *found) {

@@ -1,10 +1,9 @@
 /* Finds the descriptor and the code in an image, an object or an archive. */
+#include "codegen/object.h"
 #include "inspect/subject.h"
 
 #include <ingot/abi/image.h>
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Object.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -174,8 +173,7 @@ static bool is_label(const char *name) {
 
 static wasm_name copy_name(subject *found, const char *name) {
     size_t size = strlen(name);
-    char *copy = memcpy(ARENA_NEW(&found->module.storage, char, size + 1), name, size + 1);
-    return (wasm_name){copy, (uint32_t)size};
+    return (wasm_name){arena_copy(&found->module.storage, name, size), (uint32_t)size};
 }
 
 static bool read_symbols(subject *found, LLVMBinaryRef binary, bool elf, diagnostic *error) {
@@ -223,17 +221,12 @@ bool read_object(subject *found, byte_span file, diagnostic *error) {
     snprintf(found->machine_name, sizeof found->machine_name, "%s", found->machine->name);
 
     /* LLVM needs it aligned, and names in the report go on pointing into it. */
-    const char *bytes =
-        memcpy(ARENA_NEW(&found->module.storage, char, object.size + 1), object.bytes, object.size);
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bytes, object.size, "", 0);
-    char *reason = NULL;
-    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &reason);
+    const char *bytes = arena_copy(&found->module.storage, object.bytes, object.size);
+    object_file opened = object_open(bytes, object.size);
+    LLVMBinaryRef binary = opened.binary;
     bool done = binary ? read_symbols(found, binary, starts_with(object, ELF_MAGIC), error)
-                       : fail(error, "the object is damaged: %s", reason);
-    if (binary)
-        LLVMDisposeBinary(binary);
-    LLVMDisposeMessage(reason);
-    LLVMDisposeMemoryBuffer(buffer);
+                       : fail(error, "the object is damaged: %s", opened.reason);
+    object_close(&opened);
     if (done)
         notes_of_object(bytes, object.size, &found->note_bytes);
     return done && read_notes(found, error);

@@ -1,4 +1,5 @@
 #include "lower/blob.h"
+#include "support/endian.h"
 
 #include <string.h>
 
@@ -16,9 +17,8 @@ uint64_t blob_append(blob *b, const void *bytes, size_t size) {
 }
 
 void blob_set(blob *b, uint64_t record, field member, uint64_t value) {
-    char *bytes = b->bytes.items + record + member.offset;
-    for (uint32_t i = 0; i < member.size; i++, value >>= 8)
-        bytes[b->unit->plan->target->big_endian ? member.size - 1 - i : i] = (char)value;
+    integer_write(b->bytes.items + record + member.offset, value, member.size,
+                  b->unit->plan->target->big_endian);
 }
 
 void blob_link(blob *b, uint64_t record, field member, uint64_t position) {

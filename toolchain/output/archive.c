@@ -2,6 +2,7 @@
  * index, and all others that of System V. No field holds a time or an owner. */
 #include "analysis/names.h"
 #include "output/link.h"
+#include "support/endian.h"
 #include "wasm/module.h"
 
 #include <string.h>
@@ -38,18 +39,13 @@ static void begin_member(text *out, const char *name, size_t size) {
     text_printf(out, "%-16s%-12d%-6d%-6d%-8o%-10zu`\n", name, 0, 0, 0, 0644U, size);
 }
 
-static void append_word(text *out, size_t value, bool big_endian) {
-    for (int i = 0; i < 4; i++)
-        text_append(out, &(uint8_t){(uint8_t)(value >> 8 * (big_endian ? 3 - i : i))}, 1);
-}
-
 static void write_system_v_index(const symbol_list *symbols, text *out) {
     size_t count = symbols->offsets.count;
     size_t size = 4 + 4 * count + symbols->names.count;
     begin_member(out, "/", size);
-    append_word(out, count, true);
+    integer_append(out, count, 4, true);
     for (size_t i = 0; i < count; i++)
-        append_word(out, SIGNATURE_SIZE + MEMBER_HEADER_SIZE + size, true);
+        integer_append(out, SIGNATURE_SIZE + MEMBER_HEADER_SIZE + size, 4, true);
     text_append(out, symbols->names.items, symbols->names.count);
 }
 
@@ -65,12 +61,12 @@ static void write_bsd_index(const symbol_list *symbols, text *out) {
     size_t count = symbols->offsets.count;
     size_t size = 4 + 8 * count + 4 + symbols->names.count;
     begin_bsd_member(out, "__.SYMDEF", size);
-    append_word(out, 8 * count, false);
+    integer_append(out, 8 * count, 4, false);
     for (size_t i = 0; i < count; i++) {
-        append_word(out, symbols->offsets.items[i], false);
-        append_word(out, SIGNATURE_SIZE + MEMBER_HEADER_SIZE + BSD_NAME_SIZE + size, false);
+        integer_append(out, symbols->offsets.items[i], 4, false);
+        integer_append(out, SIGNATURE_SIZE + MEMBER_HEADER_SIZE + BSD_NAME_SIZE + size, 4, false);
     }
-    append_word(out, symbols->names.count, false);
+    integer_append(out, symbols->names.count, 4, false);
     text_append(out, symbols->names.items, symbols->names.count);
 }
 

@@ -1,15 +1,15 @@
 /* Links units with lld. Their files have fixed names, as lld may record those in its output. */
 #include "output/link.h"
 
+#include "codegen/object.h"
 #include "output/embedded.h"
 #include "output/process.h"
+#include "support/endian.h"
 #include "support/files.h"
 
 #include <ingot/abi/frames.h>
 #include <ingot/abi/image.h>
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Object.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -65,10 +65,8 @@ typedef struct section {
 /* The name is NULL if there is none. */
 static section find_section(const text *object, const char *wanted) {
     section found = {0};
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(object->items, object->count, "", false);
-    char *unused;
-    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &unused);
+    object_file opened = object_open(object->items, object->count);
+    LLVMBinaryRef binary = opened.binary;
     LLVMSectionIteratorRef each = LLVMObjectFileCopySectionIterator(binary);
     for (; !LLVMObjectFileIsSectionIteratorAtEnd(binary, each); LLVMMoveToNextSection(each)) {
         const char *name = LLVMGetSectionName(each);
@@ -76,8 +74,7 @@ static section find_section(const text *object, const char *wanted) {
             found = (section){name, LLVMGetSectionContents(each), LLVMGetSectionSize(each)};
     }
     LLVMDisposeSectionIterator(each);
-    LLVMDisposeBinary(binary);
-    LLVMDisposeMemoryBuffer(buffer);
+    object_close(&opened);
     return found;
 }
 
@@ -113,8 +110,7 @@ static void append_code_maps(const compiled_module *compiled, text *image) {
 
 /* The words that image.ld leaves at the start. */
 static uint32_t linker_word(const uint8_t *header, size_t index, const target *machine) {
-    uint32_t word = ingot_image_word(header + 4 * index);
-    return machine->big_endian ? __builtin_bswap32(word) : word;
+    return (uint32_t)integer_read(header + 4 * index, 4, machine->big_endian);
 }
 
 /* Returns their offset, or 0. Flash is dear, so on bare metal it takes -g. */

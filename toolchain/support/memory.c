@@ -2,6 +2,7 @@
 
 #include <stdalign.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { CHUNK_SIZE = 32 * 1024, FIRST_CAPACITY = 8 };
 
@@ -49,6 +50,11 @@ void *arena_allocate(arena *owner, size_t count, size_t size) {
     }
     owner->room -= needed;
     return owner->chunks->bytes + owner->room;
+}
+
+char *arena_copy(arena *owner, const void *bytes, size_t size) {
+    char *copy = ARENA_NEW(owner, char, size + 1);
+    return size ? memcpy(copy, bytes, size) : copy;
 }
 
 void arena_free(arena *owner) {

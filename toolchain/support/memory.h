@@ -24,6 +24,8 @@ typedef struct arena {
 
 /* Zeroed, and aligned for any type. */
 void *arena_allocate(arena *owner, size_t count, size_t size);
+/* A copy of the bytes, with a NUL after them. */
+char *arena_copy(arena *owner, const void *bytes, size_t size);
 void arena_free(arena *owner);
 #define ARENA_NEW(owner, type, count) ((type *)arena_allocate(owner, count, sizeof(type)))
 

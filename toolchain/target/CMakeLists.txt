@@ -3,7 +3,7 @@ string(JOIN "" back_end_rows ${back_end_rows})
 file(CONFIGURE OUTPUT back_ends.def CONTENT "${back_end_rows}")
 ingot_ask_llvm(host_triple --host-target)
 
-add_library(ingot_target STATIC catalog.c machine.c nearest.c spelling.c table.c target.c)
+add_library(ingot_target STATIC catalog.c machine.c spelling.c table.c target.c)
 ingot_add_llvm_shim(ingot_target subtarget.cpp)
 target_compile_definitions(ingot_target PRIVATE "INGOT_HOST_TRIPLE=\"${host_triple}\"")
 target_include_directories(ingot_target PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,7 +1,7 @@
 #include "target/catalog.h"
 
+#include "support/nearest.h"
 #include "target/machine.h"
-#include "target/nearest.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "target/spelling.h"
 
-#include "target/nearest.h"
+#include "support/nearest.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -85,7 +85,7 @@ bool spelling_read(const char *triple, arena *owner, spelling *result) {
     size_t length = strlen(triple);
     if (length > LONGEST_TRIPLE)
         return false;
-    char *rest = memcpy(ARENA_NEW(owner, char, length + 1), triple, length + 1);
+    char *rest = arena_copy(owner, triple, length);
     const char *architecture = strsep(&rest, "-");
     if (!read_architecture(architecture, result))
         return false;

@@ -30,10 +30,6 @@ static bool is(const char *string, const char *expected) {
     return string && strcmp(string, expected) == 0;
 }
 
-static char *copy_string(arena *owner, const char *string, size_t length) {
-    return memcpy(ARENA_NEW(owner, char, length + 1), string, length);
-}
-
 static bool has(const resolver *r, const char *feature) {
     return catalog_enables(&r->enabled, feature);
 }
@@ -119,7 +115,7 @@ static bool add_feature(resolver *r, char sign, const char *name) {
 }
 
 static bool add_features(resolver *r, const char *list) {
-    char *rest = copy_string(r->owner, list, strlen(list));
+    char *rest = arena_copy(r->owner, list, strlen(list));
     for (const char *entry; (entry = strsep(&rest, ", "));) {
         bool has_sign = *entry == '+' || *entry == '-';
         if (*entry && !add_feature(r, *entry == '-' ? '-' : '+', entry + has_sign))
@@ -133,7 +129,7 @@ static bool add_features(resolver *r, const char *list) {
 static bool add_riscv_extensions(resolver *r, const char *isa) {
     while (*(isa += strspn(isa, "_"))) {
         size_t length = strchr("zsx", *isa) ? strcspn(isa, "_") : 1;
-        char *name = copy_string(r->owner, isa, length);
+        char *name = arena_copy(r->owner, isa, length);
         isa += length;
         if (length == 1 && *isa >= '0' && *isa <= '9')
             isa += strspn(isa, "0123456789p");
@@ -154,7 +150,7 @@ static void use_host_cpu(resolver *r) {
     char *cpu = LLVMGetHostCPUName();
     char *features = LLVMGetHostCPUFeatures();
     /* LLVM calls a CPU that it does not know "generic", which on x86 has no 64-bit mode. */
-    r->cpu = is(cpu, "generic") ? r->row->cpu : copy_string(r->owner, cpu, strlen(cpu));
+    r->cpu = is(cpu, "generic") ? r->row->cpu : arena_copy(r->owner, cpu, strlen(cpu));
     if (*features)
         text_printf(&r->features, "%s,", features);
     LLVMDisposeMessage(features);
@@ -185,7 +181,7 @@ static bool choose_cpu(resolver *r) {
                !(is_riscv(r) && names_riscv_isa(cpu))) {
         if (!check_cpu_name(r, cpu))
             return false;
-        r->cpu = copy_string(r->owner, cpu, strlen(cpu));
+        r->cpu = arena_copy(r->owner, cpu, strlen(cpu));
     } else if (!r->wanted.isa && !(cpu && r->wanted.family == FAMILY_CORTEX_M) &&
                !add_features(r, r->row->features)) {
         return false;
@@ -289,7 +285,7 @@ static bool choose_protection(resolver *r, target *result) {
     bool x86 = target_is_x86(result);
     if (!x86 && result->arch != ARCH_AARCH64)
         return fail(r->error, "%s has no branch protection; leave it out", r->row->name);
-    char *rest = copy_string(r->owner, list, strlen(list));
+    char *rest = arena_copy(r->owner, list, strlen(list));
     for (const char *word; (word = strsep(&rest, "+"));) {
         bool both = is(word, "standard") || is(word, "full");
         bool branches = both || is(word, "bti") || is(word, "branch");
@@ -314,8 +310,8 @@ static void derive_facts(const resolver *r, target *result) {
         result->library = r->row->library;
     result->triple = r->row->triple;
     result->cpu = r->cpu;
-    result->features = copy_string(r->owner, text_string(&r->features),
-                                   r->features.count - (r->features.count > 0));
+    result->features = arena_copy(r->owner, text_string(&r->features),
+                                  r->features.count - (r->features.count > 0));
     result->format = row.system == SYSTEM_WINDOWS ? FORMAT_COFF
                      : row.system == SYSTEM_MACOS ? FORMAT_MACHO
                                                   : FORMAT_ELF;
@@ -385,7 +381,7 @@ static bool check_next_version(const target *version, const target *next, diagno
 bool target_resolve(const target_request *request, arena *owner, target *result,
                     diagnostic *error) {
     target_request one = *request;
-    char *cpus = request->cpu ? copy_string(owner, request->cpu, strlen(request->cpu)) : NULL;
+    char *cpus = request->cpu ? arena_copy(owner, request->cpu, strlen(request->cpu)) : NULL;
     one.cpu = strsep(&cpus, ",");
     if (!resolve_one(&one, owner, result, error))
         return false;

@@ -1,4 +1,4 @@
-#include "target/nearest.h"
+#include "support/nearest.h"
 
 #include <ctype.h>
 #include <string.h>

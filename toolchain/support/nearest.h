@@ -1,6 +1,6 @@
 /* Finds the right spelling that is most like a wrong one. */
-#ifndef TARGET_NEAREST_H
-#define TARGET_NEAREST_H
+#ifndef SUPPORT_NEAREST_H
+#define SUPPORT_NEAREST_H
 
 #include <stdbool.h>
 #include <stddef.h>
