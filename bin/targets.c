@@ -4,8 +4,6 @@
 #include "target/catalog.h"
 #include "target/table.h"
 
-#include <ingot/abi/descriptor.h>
-
 #include <stdio.h>
 #include <string.h>
 
@@ -75,9 +73,6 @@ static void list_features(const target *described) {
 }
 
 static void describe_target(const target_request *request) {
-    static const char *const float_abis[] = {[INGOT_FLOAT_ABI_SOFT] = "soft",
-                                             [INGOT_FLOAT_ABI_SINGLE] = "single",
-                                             [INGOT_FLOAT_ABI_HARD] = "hard"};
     arena scratch = {0};
     target described;
     diagnostic error = {0};
@@ -85,7 +80,7 @@ static void describe_target(const target_request *request) {
         report_usage("%s", error.message);
     printf("Target:      %s\nLLVM triple: %s\nCPU:         %s\nFloat ABI:   %s\nBounds:      %s\n"
            "Images:      %s\n",
-           described.name, described.triple, described.cpu, float_abis[described.float_abi],
+           described.name, described.triple, described.cpu, float_abi_name(described.float_abi),
            target_can_guard(&described) ? "guard, check" : "check",
            described.library ? "yes" : "no");
     list_cpus(&described, &scratch);

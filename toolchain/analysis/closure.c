@@ -5,10 +5,8 @@
 
 /* `seen` keeps the time linear where many functions share a long signature. */
 static bool signature_has_references(const plan *p, uint32_t type_index, bool *seen) {
-    const wasm_type *type = &p->module->types[type_index];
-    for (uint32_t i = 0; i < type->member_count && !seen[type_index]; i++)
-        if (ingot_type_is_ref(type->members[i]))
-            return true;
+    if (!seen[type_index] && wasm_has_references(&p->module->types[type_index]))
+        return true;
     seen[type_index] = true;
     return false;
 }

@@ -25,7 +25,7 @@ void plan_heat(plan *p) {
     if (!p->options->profile && !p->options->count)
         return;
     p->counted = profile_match(p->options->profile, module, &p->storage);
-    if (!p->options->profile || (level != OPTIMIZE_2 && level != OPTIMIZE_3))
+    if (!p->options->profile || !is_for_speed(level))
         return;
     uint64_t calls = 0;
     for (uint32_t i = 0; i < module->function_count; i++)

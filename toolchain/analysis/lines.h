@@ -39,6 +39,9 @@ void source_lines_free(source_lines *lines);
 const source_line *source_line_at(const source_lines *lines, uint32_t offset);
 const source_scope *source_scope_at(const source_lines *lines, uint32_t offset);
 
+/* The function's own scope, and not that of a call inlined at its start; or NULL. */
+const source_scope *source_scope_of_function(const source_lines *lines,
+                                             const wasm_function *function);
 /* Where the function starts, or NULL if it has no source. */
 const source_line *source_line_of_function(const source_lines *lines,
                                            const wasm_function *function);

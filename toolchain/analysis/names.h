@@ -8,12 +8,7 @@
 #ifndef ANALYSIS_NAMES_H
 #define ANALYSIS_NAMES_H
 
-#include "support/text.h"
-
-#include <stdbool.h>
-
-struct wasm_import;
-struct wasm_module;
+#include "wasm/module.h"
 
 typedef struct c_names {
     const char **exports; /* by export index */
@@ -21,7 +16,7 @@ typedef struct c_names {
 } c_names;
 
 /* Besides NAME_module, the header may define identifiers that start with NAME_module_. */
-c_names c_names_assign(const struct wasm_module *module, const char *prefix, arena *owner);
+c_names c_names_assign(const wasm_module *module, const char *prefix, arena *owner);
 
 /* A function's name as backtraces and debuggers show it: cut short past this many bytes. */
 enum { MAX_FUNCTION_NAME = 500 };
@@ -31,6 +26,12 @@ const char *printable_name(const text *name, arena *owner);
 const char *version_prefix(const char *name, unsigned version, arena *owner);
 
 /* Whether the runtime's WASI has this function, so that the host need not supply it. */
-bool is_wasi_import(const struct wasm_import *import);
+bool is_wasi_import(const wasm_import *import);
+
+/* The C function of an import returns a lone result, unless it is a vector. Other results go
+ * through pointers. */
+static inline bool import_returns_result(wasm_signature signature) {
+    return signature.result_count == 1 && signature.results[0] != INGOT_V128;
+}
 
 #endif

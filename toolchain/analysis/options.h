@@ -13,6 +13,10 @@ typedef enum optimization {
     OPTIMIZE_SIZE
 } optimization;
 
+static inline bool is_for_speed(optimization level) {
+    return level == OPTIMIZE_2 || level == OPTIMIZE_3;
+}
+
 typedef enum code_form { FORM_OBJECT, FORM_ASSEMBLY, FORM_LLVM_IR, FORM_LLVM_BITCODE } code_form;
 
 static inline bool is_ir(code_form form) {

@@ -6,11 +6,16 @@
 /* Offsets must stay positive in 32 bits, with room to spare. */
 #define MAX_INSTANCE_SIZE (UINT64_C(1) << 30)
 
-bool plan_constant(const wasm_module *module, wasm_range expression, uint64_t *value) {
+bool sole_instruction(const wasm_module *module, wasm_range expression, wasm_instruction *found) {
     wasm_cursor cursor = wasm_cursor_at(module, expression);
-    wasm_instruction first, second;
-    if (!wasm_decode(&cursor, &first) || !wasm_decode(&cursor, &second) ||
-        second.opcode != OP_END || (first.opcode != OP_I32_CONST && first.opcode != OP_I64_CONST))
+    wasm_instruction next;
+    return wasm_decode(&cursor, found) && wasm_decode(&cursor, &next) && next.opcode == OP_END;
+}
+
+bool plan_constant(const wasm_module *module, wasm_range expression, uint64_t *value) {
+    wasm_instruction first;
+    if (!sole_instruction(module, expression, &first) ||
+        (first.opcode != OP_I32_CONST && first.opcode != OP_I64_CONST))
         return false;
     *value = first.bits;
     return true;
@@ -67,10 +72,8 @@ static bool plan_memory(plan *p, uint32_t index, diagnostic *error) {
 }
 
 static bool is_literal(const wasm_module *module, wasm_range expression) {
-    wasm_cursor cursor = wasm_cursor_at(module, expression);
-    wasm_instruction first, second;
-    return wasm_decode(&cursor, &first) && wasm_decode(&cursor, &second) &&
-           second.opcode == OP_END && first.opcode != OP_GLOBAL_GET &&
+    wasm_instruction first;
+    return sole_instruction(module, expression, &first) && first.opcode != OP_GLOBAL_GET &&
            wasm_opcodes[first.opcode].family != WASM_FAMILY_GC;
 }
 

@@ -25,7 +25,6 @@ typedef enum call_effect {
     CALL_THROWS = 2,   /* it may return with an exception pending */
     CALL_BOUNCES = 4,  /* it may return with a tail call pending */
     CALL_COLLECTS = 8, /* heap objects may move */
-    CALL_PENDS = CALL_THROWS | CALL_BOUNCES
 } call_effect;
 
 /* How a tail call keeps the stack bounded. */

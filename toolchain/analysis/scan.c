@@ -55,10 +55,7 @@ static void note_instruction(plan *p, function_plan *function,
     case OP_ARRAY_NEW_FIXED:
     case OP_ARRAY_NEW_DATA:
     case OP_ARRAY_NEW_ELEM: function->effects |= CALL_COLLECTS; break;
-    case OP_REF_FUNC:
-        p->functions[instruction->index].slot = 0;
-        p->functions[instruction->index].addressed = true;
-        break;
+    case OP_REF_FUNC: want_slot(p, instruction->index); break;
     case OP_TABLE_COPY:
         p->tables[instruction->index].accessed = true;
         p->tables[instruction->second].accessed = true;

@@ -264,3 +264,11 @@ const source_scope *source_scope_at(const source_lines *lines, uint32_t offset) 
             last += count / 2;
     return last && last->offset <= offset ? last->scope : NULL;
 }
+
+const source_scope *source_scope_of_function(const source_lines *lines,
+                                             const wasm_function *function) {
+    const source_scope *scope = source_scope_at(lines, function->entry_offset);
+    while (scope && scope->parent)
+        scope = scope->parent;
+    return scope;
+}

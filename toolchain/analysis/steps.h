@@ -40,6 +40,10 @@ void plan_partitions(plan *p);
 /* For the parameters and results of a type, in the state that a pending call or exception uses. */
 void make_room_to_transfer(plan *p, uint32_t type_index);
 
+/* Marks a function that a reference can name. plan_tables numbers the slots. */
+void want_slot(plan *p, uint32_t function);
+/* False if the constant expression has more than one. */
+bool sole_instruction(const wasm_module *module, wasm_range expression, wasm_instruction *found);
 /* Whether the item is a function or null, and so needs no evaluating. */
 bool is_plain_item(const wasm_module *module, const wasm_element_item *item);
 

@@ -10,10 +10,8 @@ enum { MAX_GAPS = 1 << 16 };
 bool is_plain_item(const wasm_module *module, const wasm_element_item *item) {
     if (item->function != WASM_NO_INDEX)
         return true;
-    wasm_cursor cursor = wasm_cursor_at(module, item->expression);
-    wasm_instruction first, second;
-    return wasm_decode(&cursor, &first) && first.opcode == OP_REF_NULL &&
-           wasm_decode(&cursor, &second) && second.opcode == OP_END;
+    wasm_instruction first;
+    return sole_instruction(module, item->expression, &first) && first.opcode == OP_REF_NULL;
 }
 
 /* An import that is another instance's function can have a subtype of its declared type, and a
@@ -69,7 +67,7 @@ static void find_constant_tables(plan *p) {
     }
 }
 
-static void want_slot(plan *p, uint32_t function) {
+void want_slot(plan *p, uint32_t function) {
     p->functions[function].slot = 0;
     p->functions[function].addressed = true;
 }

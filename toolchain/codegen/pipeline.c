@@ -52,8 +52,8 @@ void pipeline_configure(const target *machine) {
 static void optimize_loops(unit *u, LLVMTargetMachineRef machine) {
     const wasm_module *module = u->plan->module;
     optimization level = plan_optimization(u->plan, u->partition);
-    if ((level != OPTIMIZE_2 && level != OPTIMIZE_3) || module->memory_count != 1 ||
-        module->memories[0].shared || module->memories[0].limits.address != INGOT_I32)
+    if (!is_for_speed(level) || module->memory_count != 1 || module->memories[0].shared ||
+        module->memories[0].limits.address != INGOT_I32)
         return;
     u->fast_loop_count =
         version_loops(u->module, &(loop_options){.machine = machine,

@@ -263,7 +263,7 @@ void survey_begin(frame_survey *survey, unit *u) {
     EACH_FUNCTION (f, u->module)
         if (is_emitted(f))
             note_function(&s, f);
-    if (u->partition == lower_unit_count(p) - 1) {
+    if (has_descriptor(u)) {
         note_targets(&s);
         for (uint32_t i = 0; i < p->module->export_count; i++)
             if (p->module->exports[i].kind == INGOT_KIND_FUNCTION)

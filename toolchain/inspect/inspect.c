@@ -130,9 +130,6 @@ static void add_versions(json_t *report, const subject *found) {
 }
 
 static void add_target(json_t *report, const subject *found) {
-    static const char *const float_abis[] = {[INGOT_FLOAT_ABI_SOFT] = "soft",
-                                             [INGOT_FLOAT_ABI_SINGLE] = "single",
-                                             [INGOT_FLOAT_ABI_HARD] = "hard"};
     const ingot_descriptor *descriptor = &found->descriptor;
     wasm_name name = {found->machine_name, (uint32_t)strlen(found->machine_name)};
     json_t *facts = json_pack("{so}", "machine", json_name(name));
@@ -145,12 +142,12 @@ static void add_target(json_t *report, const subject *found) {
         if (descriptor->cpu_features >> bit & 1)
             json_array_append_new(features, json_string(names[bit]));
     json_object_update_new(
-        facts, json_pack("{ss ss ss sb sb}", "float_abi",
-                         float_abis[descriptor->float_abi % COUNT_OF(float_abis)], "bounds",
-                         descriptor->flags & INGOT_USES_GUARD_PAGES ? "guard" : "check", "imports",
-                         descriptor->flags & INGOT_BINDS_AT_RUN_TIME ? "runtime" : "link",
-                         "interruptible", descriptor->flags & INGOT_INTERRUPTIBLE, "fuel",
-                         descriptor->flags & INGOT_METERS_FUEL));
+        facts,
+        json_pack("{ss ss ss sb sb}", "float_abi", float_abi_name(descriptor->float_abi), "bounds",
+                  descriptor->flags & INGOT_USES_GUARD_PAGES ? "guard" : "check", "imports",
+                  descriptor->flags & INGOT_BINDS_AT_RUN_TIME ? "runtime" : "link", "interruptible",
+                  descriptor->flags & INGOT_INTERRUPTIBLE, "fuel",
+                  descriptor->flags & INGOT_METERS_FUEL));
 }
 
 static uint64_t add_scaled(uint64_t total, uint64_t count, uint64_t unit) {

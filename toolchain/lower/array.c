@@ -56,13 +56,9 @@ static void make_fixed(emitter *e, uint32_t type_index, uint32_t length) {
 }
 
 static LLVMValueRef segment_length(emitter *e, uint32_t segment) {
-    uint32_t flag = e->module->data_count + segment;
-    LLVMValueRef dropped =
-        load_from(e, REGION_RECORDS, e->unit->i8, state_address(e, e->plan->dropped_state + flag));
     uint32_t count =
         e->plan->elements[segment].needed ? e->module->elements[segment].item_count : 0;
-    return LLVMBuildSelect(e->ir, LLVMBuildIsNull(e->ir, dropped, ""), constant_i32(e, count),
-                           constant_i32(e, 0), "");
+    return length_unless_dropped(e, e->module->data_count + segment, count);
 }
 
 /* Copies from a data or element segment to the array, or if that is NULL to a new one. */

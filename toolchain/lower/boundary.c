@@ -27,7 +27,7 @@ static void define_invoke(emitter *e, uint32_t position) {
         LLVMBasicBlockRef pending = new_block(e);
         LLVMPositionBuilderAtEnd(e->unit->aside, pending);
         LLVMBuildRetVoid(e->unit->aside);
-        LLVMValueRef status = load_state(e, e->plan->layout.instance.pending, e->unit->i32);
+        LLVMValueRef status = load_pending(e);
         branch_rarely(e, LLVMBuildIsNotNull(e->ir, status, ""), pending);
     }
     store_values(e, values, pop_many(e, signature.result_count), signature.result_count);
@@ -58,15 +58,13 @@ void bounce_to(emitter *e, LLVMValueRef callee, uint32_t type_index) {
     store_values(e, values, pop_many(e, count), count);
     store_state(e, records->instance.pending_values, values);
     store_state(e, records->instance.pending_target, callee);
-    store_state(e, records->instance.pending, constant_i32(e, (uint32_t)INGOT_TAIL_CALL));
+    set_pending(e, INGOT_TAIL_CALL);
     return_pending(e);
 }
 
 void forward_to_builtin(emitter *e, unsigned builtin, LLVMValueRef callee, uint32_t type_index) {
     wasm_signature signature = wasm_type_signature(e->module, type_index);
-    uint32_t room = signature.param_count > signature.result_count ? signature.param_count
-                                                                   : signature.result_count;
-    LLVMValueRef values = allocate_values(e, room);
+    LLVMValueRef values = allocate_values(e, wasm_signature_room(signature));
     push_parameters(e, type_index);
     store_values(e, values, pop_many(e, signature.param_count), signature.param_count);
     call_builtin(e, builtin, (LLVMValueRef[]){callee, values});

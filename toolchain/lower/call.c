@@ -59,10 +59,6 @@ LLVMValueRef call_code(emitter *e, LLVMValueRef code, uint32_t type_index) {
     return call;
 }
 
-static LLVMValueRef load_pending(emitter *e) {
-    return load_state(e, e->plan->layout.instance.pending, e->unit->i32);
-}
-
 /* Replaces the results on the stack with those of the pending tail call, if there is one. */
 static void finish_tail_call(emitter *e, uint32_t type_index) {
     wasm_signature signature = wasm_type_signature(e->module, type_index);
@@ -210,7 +206,7 @@ static LLVMValueRef find_code(emitter *e, LLVMValueRef callee, uint32_t type_ind
 static bool has_few_targets(const emitter *e, uint32_t type_index) {
     optimization level = plan_optimization(e->plan, e->unit->partition);
     uint32_t count = e->plan->types[type_index].target_count;
-    return count && count <= MAX_KNOWN_TARGETS && (level == OPTIMIZE_2 || level == OPTIMIZE_3);
+    return count && count <= MAX_KNOWN_TARGETS && is_for_speed(level);
 }
 
 /* One of several calls with the same arguments. Its results go to the phis of `done`. */

@@ -18,16 +18,6 @@ static LLVMValueRef low_bits(emitter *e, LLVMValueRef reference, uint64_t mask) 
                         constant_word(e, mask), "");
 }
 
-/* A header's own bits stay within its type's record, so they do not disturb the test. */
-static LLVMValueRef is_among_types(emitter *e, LLVMValueRef header, uint32_t first, size_t count) {
-    LLVMTypeRef word = e->unit->word;
-    LLVMValueRef distance =
-        LLVMBuildSub(e->ir, LLVMBuildPtrToInt(e->ir, header, word, ""),
-                     LLVMBuildPtrToInt(e->ir, type_address(e->unit, first), word, ""), "");
-    return compare(e, LLVMIntULT, distance,
-                   constant_word(e, count * e->plan->layout.type_info.record_size));
-}
-
 static LLVMValueRef record_in(emitter *e, LLVMValueRef header) {
     return LLVMBuildIntToPtr(e->ir, low_bits(e, header, ~(uint64_t)INGOT_HEADER_BITS),
                              e->unit->pointer, "");
@@ -51,6 +41,7 @@ static LLVMValueRef test_foreign_type(emitter *e, LLVMValueRef header, uint32_t 
                        (LLVMValueRef[]){e->context, header, type_address(u, type_index)});
 }
 
+/* A header's own bits stay within its type's record, so they do not disturb the test. */
 static void test_defined_type(emitter *e, LLVMValueRef header, uint32_t type_index, verdicts to) {
     const plan *p = e->plan;
     leave_if(e, is_among_types(e, header, type_index, p->types[type_index].family_size), to.yes);

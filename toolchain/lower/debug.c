@@ -129,9 +129,8 @@ void debug_enter_function(emitter *e) {
     uint32_t entry = e->module->functions[e->index].entry_offset;
     const source_line *start =
         source_line_of_function(source_of(e), &e->module->functions[e->index]);
-    const source_scope *scope = source_scope_at(source_of(e), entry);
-    while (scope && scope->parent)
-        scope = scope->parent;
+    const source_scope *scope =
+        source_scope_of_function(source_of(e), &e->module->functions[e->index]);
     LLVMSetSubprogram(
         e->function,
         new_function(u, scope && *scope->name ? scope->name : e->plan->functions[e->index].name,

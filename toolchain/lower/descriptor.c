@@ -67,11 +67,8 @@ static void describe_type(writer *w, uint64_t at, uint32_t index) {
     const plan *p = w->plan;
     const wasm_type *type = &w->module->types[index];
     uint64_t members = add_words(w, type->member_count);
-    bool has_refs = false;
-    for (uint32_t i = 0; i < type->member_count; i++) {
+    for (uint32_t i = 0; i < type->member_count; i++)
         set_word(w, members, i, described_type(p, type->members[i]));
-        has_refs |= ingot_type_is_ref(type->members[i]);
-    }
     if (type->form != INGOT_FUNC)
         describe_shape(w, index);
     LINK(w, type_info, at, descriptor, 0);
@@ -87,7 +84,7 @@ static void describe_type(writer *w, uint64_t at, uint32_t index) {
         type->form == INGOT_FUNC ? type->member_count - type->param_count : 0);
     SET(w, type_info, at, form, type->form);
     SET(w, type_info, at, final, type->final);
-    SET(w, type_info, at, has_refs, has_refs);
+    SET(w, type_info, at, has_refs, wasm_has_references(type));
 }
 
 static void describe_types(writer *w) {

@@ -124,6 +124,9 @@ void store_field(emitter *e, LLVMValueRef record, field member, LLVMValueRef val
 /* The same for a field of the instance. */
 LLVMValueRef load_state(emitter *e, field member, LLVMTypeRef type);
 void store_state(emitter *e, field member, LLVMValueRef value);
+/* The status of the trap, exception or tail call that is under way. */
+LLVMValueRef load_pending(emitter *e);
+void set_pending(emitter *e, ingot_status status);
 
 /* Arrays of ingot_value. */
 LLVMValueRef allocate_values(emitter *e, uint32_t count);
@@ -204,6 +207,8 @@ void require_non_null(emitter *e, size_t depth, ingot_status trap);
 /* Where a reference to one of the module's own functions points. */
 LLVMValueRef function_record(emitter *e, uint32_t index);
 LLVMValueRef function_reference(emitter *e, uint32_t index);
+/* An i1: whether the address is within `count` of this module's type records, from `first` on. */
+LLVMValueRef is_among_types(emitter *e, LLVMValueRef record, uint32_t first, size_t count);
 /* An i1: whether the type record is this module's own, for the type or one of its subtypes. */
 LLVMValueRef is_own_subtype(emitter *e, LLVMValueRef record, uint32_t type_index);
 LLVMValueRef table_address(emitter *e, uint32_t table);
@@ -217,6 +222,8 @@ LLVMValueRef table_range(emitter *e, uint32_t table, LLVMValueRef start, LLVMVal
 LLVMValueRef data_range(emitter *e, uint32_t segment, LLVMValueRef start, LLVMValueRef count);
 /* `flag` counts the data segments and then the element segments. */
 void drop_segment(emitter *e, uint32_t flag);
+/* An i32: `length`, or 0 once the segment is dropped. */
+LLVMValueRef length_unless_dropped(emitter *e, uint32_t flag, uint32_t length);
 
 /* counters.c */
 

@@ -28,10 +28,6 @@ static LLVMValueRef tag_address(emitter *e, uint32_t tag) {
     return entity_address(e, e->plan->tag_states[tag], e->module->tags[tag].import);
 }
 
-static void set_pending(emitter *e, ingot_status status) {
-    store_state(e, e->plan->layout.instance.pending, constant_i32(e, (uint32_t)status));
-}
-
 static void throw_new(emitter *e, uint32_t tag) {
     uint32_t count = e->module->types[e->module->tags[tag].type].param_count;
     LLVMValueRef payload = state_address(e, e->plan->transfer_state);

@@ -288,5 +288,5 @@ static void define_restore(emitter *e, uint32_t unused) {
 
 void restore_exception(emitter *e, LLVMValueRef reference) {
     OPERATION(e, restore, 0, e->unit->none, e->context, reference);
-    store_state(e, e->plan->layout.instance.pending, constant_i32(e, INGOT_EXCEPTION));
+    set_pending(e, INGOT_EXCEPTION);
 }

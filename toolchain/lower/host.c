@@ -42,7 +42,7 @@ static LLVMValueRef to_host(emitter *e, LLVMValueRef value, ingot_type type) {
 }
 
 void check_raised(emitter *e) {
-    LLVMValueRef status = load_state(e, e->plan->layout.instance.pending, e->unit->i32);
+    LLVMValueRef status = load_pending(e);
     LLVMBasicBlockRef raised = new_block(e);
     branch_rarely(e, LLVMBuildIsNotNull(e->ir, status, ""), raised);
     LLVMBasicBlockRef returned = LLVMGetInsertBlock(e->ir);
@@ -63,7 +63,7 @@ void check_raised(emitter *e) {
 /* Calls `code`, or if that is NULL the C function called `symbol`. */
 static void forward_to_c(emitter *e, LLVMValueRef code, const char *symbol, uint32_t type_index) {
     wasm_signature signature = wasm_type_signature(e->module, type_index);
-    bool returns = signature.result_count == 1 && signature.results[0] != INGOT_V128;
+    bool returns = import_returns_result(signature);
     uint32_t pointers = returns ? 0 : signature.result_count;
     LLVMTypeRef prototype = c_prototype(
         e->unit, signature,
@@ -134,13 +134,6 @@ void define_import(emitter *e, uint32_t index) {
     return_results(e, type);
 }
 
-static bool has_references(const wasm_type *type) {
-    for (uint32_t i = 0; i < type->member_count; i++)
-        if (ingot_type_is_ref(type->members[i]))
-            return true;
-    return false;
-}
-
 /* The host's own memory has no region, and an ingot_v128 no alignment. */
 static LLVMValueRef in_host_memory(LLVMValueRef access, ingot_type type) {
     LLVMSetAlignment(access, type == INGOT_V128 ? 1 : 4);
@@ -154,7 +147,7 @@ static LLVMValueRef enter(emitter *e, uint32_t export_index, LLVMValueRef values
     /* With several versions, only the instance knows whose code to run. */
     bool plain = !e->target->better && !function->import &&
                  !(e->plan->functions[index].effects & CALL_BOUNCES) &&
-                 !has_references(&e->module->types[function->type]);
+                 !wasm_has_references(&e->module->types[function->type]);
     LLVMValueRef arguments[] = {
         LLVMGetParam(e->function, 0),
         plain ? type_address(u, function->type) : descriptor_address(u),
@@ -185,9 +178,7 @@ static void define_export(unit *u, uint32_t export_index) {
     if (extension_of_i32(e, true))
         LLVMAddAttributeAtIndex(e->function, LLVMAttributeReturnIndex, extension_of_i32(e, true));
 
-    LLVMValueRef values =
-        allocate_values(e, signature.param_count > signature.result_count ? signature.param_count
-                                                                          : signature.result_count);
+    LLVMValueRef values = allocate_values(e, wasm_signature_room(signature));
     for (uint32_t i = 0; i < signature.param_count; i++) {
         LLVMValueRef argument = LLVMGetParam(e->function, 1 + i);
         if (signature.params[i] == INGOT_V128)

@@ -8,6 +8,10 @@ size_t lower_unit_count(const plan *p) {
     return p->partitions.count + (p->partitions.count > 1);
 }
 
+bool has_descriptor(const unit *u) {
+    return u->partition == lower_unit_count(u->plan) - 1;
+}
+
 static void define_helpers(unit *u) {
     while (u->helpers.count) {
         helper next = VECTOR_POP(u->helpers);
@@ -33,7 +37,7 @@ void lower_unit(unit *u) {
             LLVMSetLinkage(guest_function(u, *index), LLVMAvailableExternallyLinkage);
         }
     }
-    if (u->partition == lower_unit_count(p) - 1) {
+    if (has_descriptor(u)) {
         if (!p->options->image && !p->options->program && p->options->version == 0)
             define_exports(u);
         define_descriptor(u);

@@ -16,6 +16,7 @@ typedef VECTOR(large_frame) large_frames;
 
 /* A unit for each partition; and where there are several, a last one for the descriptor. */
 size_t lower_unit_count(const plan *p);
+bool has_descriptor(const unit *u);
 
 /* Fills an open unit. The cache is keyed on the IR that this leaves: a later step that reads the
  * plan must have what it reads added to key_of in codegen/emit.c. */

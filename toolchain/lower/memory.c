@@ -115,13 +115,16 @@ void drop_segment(emitter *e, uint32_t flag) {
              state_address(e, e->plan->dropped_state + flag));
 }
 
+LLVMValueRef length_unless_dropped(emitter *e, uint32_t flag, uint32_t length) {
+    LLVMValueRef dropped =
+        load_from(e, REGION_RECORDS, e->unit->i8, state_address(e, e->plan->dropped_state + flag));
+    return LLVMBuildSelect(e->ir, LLVMBuildIsNull(e->ir, dropped, ""), constant_i32(e, length),
+                           constant_i32(e, 0), "");
+}
+
 LLVMValueRef data_range(emitter *e, uint32_t segment, LLVMValueRef start, LLVMValueRef count) {
     const wasm_data *data = &e->module->data[segment];
-    LLVMValueRef dropped = load_from(e, REGION_RECORDS, e->unit->i8,
-                                     state_address(e, e->plan->dropped_state + segment));
-    LLVMValueRef size =
-        LLVMBuildSelect(e->ir, LLVMBuildIsNull(e->ir, dropped, ""),
-                        constant_i32(e, wasm_range_size(data->contents)), constant_i32(e, 0), "");
+    LLVMValueRef size = length_unless_dropped(e, segment, wasm_range_size(data->contents));
     /* Instantiation has dropped it, and its bytes have no symbol. */
     uint32_t address;
     if (is_applied_data(e->plan, data, &address))

@@ -14,7 +14,7 @@ static uint32_t copy_count(const emitter *e) {
     const plan *p = e->plan;
     optimization level = plan_optimization(p, e->unit->partition);
     uint64_t size = wasm_range_size(e->module->functions[e->index].body);
-    if ((level != OPTIMIZE_2 && level != OPTIMIZE_3) || size > MAX_INLINED_FUNCTION)
+    if (!is_for_speed(level) || size > MAX_INLINED_FUNCTION)
         return 0;
     const function_plan *planned = &p->functions[e->index];
     uint64_t calls = 0, growth = 0;

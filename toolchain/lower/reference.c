@@ -39,15 +39,19 @@ void require_non_null(emitter *e, size_t depth, ingot_status trap) {
         trap_if(e, LLVMBuildIsNull(e->ir, peek(e, depth), ""), trap);
 }
 
-LLVMValueRef is_own_subtype(emitter *e, LLVMValueRef record, uint32_t type_index) {
-    LLVMValueRef first = type_address(e->unit, type_index);
-    uint64_t family_size = e->plan->types[type_index].family_size;
-    if (family_size == 1)
-        return compare(e, LLVMIntEQ, record, first);
-    LLVMValueRef distance = LLVMBuildSub(e->ir, LLVMBuildPtrToInt(e->ir, record, e->unit->word, ""),
-                                         LLVMBuildPtrToInt(e->ir, first, e->unit->word, ""), "");
+LLVMValueRef is_among_types(emitter *e, LLVMValueRef record, uint32_t first, size_t count) {
+    LLVMTypeRef word = e->unit->word;
+    LLVMValueRef distance =
+        LLVMBuildSub(e->ir, LLVMBuildPtrToInt(e->ir, record, word, ""),
+                     LLVMBuildPtrToInt(e->ir, type_address(e->unit, first), word, ""), "");
     return compare(e, LLVMIntULT, distance,
-                   constant_word(e, family_size * e->plan->layout.type_info.record_size));
+                   constant_word(e, count * e->plan->layout.type_info.record_size));
+}
+
+LLVMValueRef is_own_subtype(emitter *e, LLVMValueRef record, uint32_t type_index) {
+    uint32_t family_size = e->plan->types[type_index].family_size;
+    return family_size == 1 ? compare(e, LLVMIntEQ, record, type_address(e->unit, type_index))
+                            : is_among_types(e, record, type_index, family_size);
 }
 
 LLVMValueRef function_record(emitter *e, uint32_t index) {

@@ -80,6 +80,14 @@ void store_state(emitter *e, field member, LLVMValueRef value) {
     store_to(e, REGION_RECORDS, value, state_address(e, member.offset));
 }
 
+LLVMValueRef load_pending(emitter *e) {
+    return load_state(e, e->plan->layout.instance.pending, e->unit->i32);
+}
+
+void set_pending(emitter *e, ingot_status status) {
+    store_state(e, e->plan->layout.instance.pending, constant_i32(e, (uint32_t)status));
+}
+
 LLVMValueRef allocate_values(emitter *e, uint32_t count) {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(e->function);
     LLVMPositionBuilder(e->unit->aside, entry, LLVMGetFirstInstruction(entry));

@@ -96,9 +96,7 @@ static int compare_facts(const void *a, const void *b) {
 static void name_function(text *name, const wasm_module *module, const source_lines *lines,
                           uint32_t index) {
     const wasm_function *function = &module->functions[index];
-    const source_scope *scope = source_scope_at(lines, function->entry_offset);
-    while (scope && scope->parent)
-        scope = scope->parent;
+    const source_scope *scope = source_scope_of_function(lines, function);
     /* Clang links `main` under another name. */
     if (scope && scope->linkage_name.size && strcmp(scope->name, "main") != 0)
         text_append_printable(name, scope->linkage_name.bytes, scope->linkage_name.size);

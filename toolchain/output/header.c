@@ -18,8 +18,6 @@ typedef struct writer {
     text *out;
 } writer;
 
-static const char *const kind_names[] = {"function", "table", "memory", "global", "tag"};
-
 /* How a value crosses into C. */
 typedef struct c_type {
     const char *name, *member; /* the type, and its member of ingot_value */
@@ -38,11 +36,6 @@ static c_type c_type_of(ingot_type type) {
 
 static uint32_t type_count(wasm_signature signature) {
     return signature.param_count + signature.result_count;
-}
-
-/* An import returns a lone result, unless it is a vector. */
-static bool is_returned(wasm_signature signature) {
-    return signature.result_count == 1 && signature.results[0] != INGOT_V128;
 }
 
 /* C cannot spell a reference to one of the module's own types, and so cannot check it. */
@@ -121,7 +114,7 @@ static void write_function_comment(text *out, const wasm_name *module, wasm_name
 }
 
 static void write_other_item(text *out, const wasm_name *module, wasm_name name, ingot_kind kind) {
-    text_printf(out, "\n/* The %s ", kind_names[kind]);
+    text_printf(out, "\n/* The %s ", wasm_kind_names[kind]);
     write_item_name(out, module, name);
     text_printf(out, module ? " goes in the `imports` of ingot_options. */\n"
                             : " is found with ingot_export. */\n");
@@ -147,19 +140,11 @@ static void write_expected_export(const writer *w, uint32_t index, wasm_signatur
                 name.size, index, types, signature.param_count, signature.result_count);
 }
 
-static bool has_references(wasm_signature signature) {
-    bool found = false;
-    for (uint32_t i = 0; i < signature.param_count; i++)
-        found |= ingot_type_is_ref(signature.params[i]);
-    for (uint32_t i = 0; i < signature.result_count; i++)
-        found |= ingot_type_is_ref(signature.results[i]);
-    return found;
-}
-
 static void write_checked_call(const writer *w, uint32_t index, wasm_signature signature) {
     text *out = w->out;
-    uint32_t room = signature.param_count > signature.result_count ? signature.param_count
-                                                                   : signature.result_count;
+    const wasm_module *module = w->module;
+    const wasm_type *type = &module->types[module->functions[module->exports[index].index].type];
+    uint32_t room = wasm_signature_room(signature);
     text_printf(out, "static inline ingot_status %s", w->names.exports[index]);
     write_parameters(out, signature, true);
     text_printf(out, " {\n    ingot_value values[%" PRIu32 "];\n", room ? room : 1);
@@ -169,7 +154,7 @@ static void write_checked_call(const writer *w, uint32_t index, wasm_signature s
                     signature.params[i] == INGOT_V128 ? "*" : "", i);
     text_printf(out, "    %s ingot_call_expected%s(instance, %s_module_expect_%s(), values);\n",
                 signature.result_count ? "ingot_status status =" : "return",
-                has_references(signature) ? "" : "_numbers", w->name,
+                wasm_has_references(type) ? "" : "_numbers", w->name,
                 stem_of(w, w->names.exports[index]));
     if (signature.result_count) {
         text_printf(out, "    if (status != INGOT_OK)\n        return status;\n");
@@ -269,9 +254,9 @@ static void write_import(const writer *w, uint32_t index, bool at_run_time) {
     write_function_comment(w->out, &import->module, import->name, signature,
                            at_run_time && !bindable ? ". Bind it with a resolver." : "");
     text_printf(w->out, "%s%s %s", at_run_time ? "typedef " : "",
-                is_returned(signature) ? c_type_of(signature.results[0]).name : "void",
+                import_returns_result(signature) ? c_type_of(signature.results[0]).name : "void",
                 w->names.imports[index]);
-    write_parameters(w->out, signature, !is_returned(signature));
+    write_parameters(w->out, signature, !import_returns_result(signature));
     text_printf(w->out, ";\n");
     if (at_run_time && bindable)
         write_binder(w, index, signature);

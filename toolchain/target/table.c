@@ -1,6 +1,7 @@
 #include "target/table.h"
 
 #include <ingot/abi/cpu.h>
+#include <ingot/abi/descriptor.h>
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define FEATURE_NAME(name, word, bit) name,
@@ -87,3 +88,10 @@ const target_row target_rows[] = {
 /* clang-format on */
 
 const size_t target_row_count = COUNT_OF(target_rows);
+
+const char *float_abi_name(uint32_t abi) {
+    static const char *const names[] = {[INGOT_FLOAT_ABI_SOFT] = "soft",
+                                        [INGOT_FLOAT_ABI_SINGLE] = "single",
+                                        [INGOT_FLOAT_ABI_HARD] = "hard"};
+    return names[abi % COUNT_OF(names)];
+}

@@ -45,4 +45,7 @@ extern const target_family target_families[FAMILY_COUNT];
 extern const target_row target_rows[];
 extern const size_t target_row_count;
 
+/* Of an INGOT_FLOAT_ABI_*. A value from a damaged file gets one of the names too. */
+const char *float_abi_name(uint32_t abi);
+
 #endif

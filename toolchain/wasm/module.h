@@ -240,6 +240,19 @@ static inline wasm_signature wasm_type_signature(const wasm_module *module, uint
                             type->member_count - type->param_count};
 }
 
+/* How many values a call needs room for, if its results overwrite its arguments. */
+static inline uint32_t wasm_signature_room(wasm_signature signature) {
+    return signature.param_count > signature.result_count ? signature.param_count
+                                                          : signature.result_count;
+}
+
+static inline bool wasm_has_references(const wasm_type *type) {
+    for (uint32_t i = 0; i < type->member_count; i++)
+        if (ingot_type_is_ref(type->members[i]))
+            return true;
+    return false;
+}
+
 static inline wasm_signature wasm_function_signature(const wasm_module *module, uint32_t index) {
     return wasm_type_signature(module, module->functions[index].type);
 }
