@@ -1,5 +1,5 @@
 /* ingot coverage */
-#include "output/coverage.h"
+#include "inspect/coverage.h"
 #include "commands.h"
 #include "input.h"
 #include "settings.h"

@@ -52,7 +52,5 @@ elseif(INGOT_PLATFORM STREQUAL "posix")
 endif()
 
 foreach(part platform/${INGOT_PLATFORM} gc loader wasi)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

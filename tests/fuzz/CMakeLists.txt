@@ -27,7 +27,7 @@ endfunction()
 
 add_fuzzer(reader LIBRARIES ingot_inspect)
 add_fuzzer(compile SOURCES emit.c LIBRARIES ingot_output)
-add_fuzzer(metadata SOURCES emit.c LIBRARIES ingot_output)
+add_fuzzer(metadata SOURCES emit.c LIBRARIES ingot_inspect ingot_output)
 add_fuzzer(loader LIBRARIES ingot_inspect ingot_runtime)
 add_fuzzer(paths SOURCES tree.c LIBRARIES ingot_output ingot_runtime)
 target_include_directories(fuzz_paths PRIVATE "${PROJECT_SOURCE_DIR}/runtime")

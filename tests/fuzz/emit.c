@@ -46,6 +46,5 @@ void emit(const wasm_module *module, const source_lines *lines, const profile *c
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc, (void)argv;
-    codegen_initialize();
     return 0;
 }

@@ -2,7 +2,7 @@
  * is a module that has the profile as one more custom section. Only those sections are mutated. */
 #include "emit.h"
 #include "fuzz.h"
-#include "output/coverage.h"
+#include "inspect/coverage.h"
 #include "support/map.h"
 
 #include <string.h>

@@ -229,7 +229,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     const compile_options options = {.target = &host, .name = "guest", .jobs = 1};
     diagnostic error = {0};
     text compiled = {0};
-    codegen_initialize();
     REQUIRE(
         target_resolve(&(target_request){0}, &strings, &host, &error) &&
         output_image_from_wasm(one_memory, sizeof one_memory - 1, &options, &compiled, &error) &&

@@ -8,7 +8,6 @@
 #include "codegen/pipeline.h"
 #include "codegen/trace.h"
 #include "lower/lower.h"
-#include "target/machine.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -40,10 +39,6 @@ typedef struct worker {
     queue *queue;
     diagnostic error;
 } worker;
-
-void codegen_initialize(void) {
-    target_initialize_llvm();
-}
 
 static void announce(queue *shared, job *done) {
     pthread_mutex_lock(&shared->lock);

@@ -7,15 +7,12 @@
 
 struct wasm_module;
 
-/* The units together define NAME_module, which is the descriptor, and the typed exports. Their
- * other symbols are hidden. */
+/* The units together define NAME_module, which leads to the descriptor, and the typed exports.
+ * Their other symbols are hidden. */
 typedef struct compiled_module {
     VECTOR(text) units;     /* in link order; exactly one if `one_unit` holds */
     uint32_t instance_size; /* as in the descriptor */
 } compiled_module;
-
-/* Call once, before any thread starts. */
-void codegen_initialize(void);
 
 /* On failure `result` is empty. */
 MUST_USE bool codegen_compile(const struct wasm_module *module, const compile_options *options,

@@ -40,8 +40,8 @@ ingot_embed(image.ld "${CMAKE_CURRENT_SOURCE_DIR}/image.ld")
 file(CONFIGURE OUTPUT embedded.def CONTENT "${embedded_rows}")
 set_source_files_properties(embedded.c PROPERTIES OBJECT_DEPENDS "${embedded_paths}")
 
-add_library(ingot_output STATIC archive.c c_text.c coverage.c embedded.c executable.c header.c link.c
-  output.c process.c)
+add_library(ingot_output STATIC archive.c c_text.c embedded.c executable.c header.c link.c
+  name.c output.c process.c)
 ingot_add_llvm_shim(ingot_output lld_entry.cpp)
 target_include_directories(ingot_output PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(ingot_output PUBLIC ingot_codegen ingot_target ingot_wasm

@@ -192,7 +192,6 @@ int main(int count, char **words) {
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
-    codegen_initialize();
     diagnostic error = {0};
     if (!target_resolve(&wanted.target, &strings, &machine, &error)) {
         fprintf(stderr, "spec: %s\n", error.message);

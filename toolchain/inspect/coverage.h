@@ -1,6 +1,6 @@
 /* Coverage reports, from a profile and the guest's line tables. */
-#ifndef OUTPUT_COVERAGE_H
-#define OUTPUT_COVERAGE_H
+#ifndef INSPECT_COVERAGE_H
+#define INSPECT_COVERAGE_H
 
 #include "analysis/profile.h"
 

@@ -1,6 +1,6 @@
 /* Within a function, a line has run as often as its most frequent instruction. Functions that share
  * a line, as a template's instances do, add up. geninfo(1) describes the format. */
-#include "output/coverage.h"
+#include "inspect/coverage.h"
 
 #include "analysis/lines.h"
 #include "support/map.h"
