@@ -1,3 +1,4 @@
+# Linux on 64-bit Arm.
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(triple aarch64-linux-gnu)
 set(qemu qemu-aarch64)

@@ -1,3 +1,4 @@
+# Linux on ARMv7, hard-float.
 set(CMAKE_SYSTEM_PROCESSOR armv7l)
 set(triple arm-linux-gnueabihf)
 set(qemu qemu-arm)

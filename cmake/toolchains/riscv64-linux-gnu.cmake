@@ -1,3 +1,4 @@
+# Linux on 64-bit RISC-V.
 set(CMAKE_SYSTEM_PROCESSOR riscv64)
 set(triple riscv64-linux-gnu)
 set(qemu qemu-riscv64)
