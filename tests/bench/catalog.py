@@ -63,7 +63,7 @@ HELD_OUT = [
     CProgram("c++-containers", "held_out/containers.cpp", flags=["-fno-exceptions"]),
     RustProgram("rust-collections", "held_out/collections.rs"),
     RustProgram("rust-signal", "held_out/signal.rs"),
-    GoProgram("go-text", "held_out/text.go"),
+    GoProgram("go-routes", "held_out/routes.go"),
     CProgram("resize-simd", "held_out/resize.c", wasm_flags=["-msimd128"]),
     CProgram("physics", "held_out/physics.c"),
 ]
@@ -72,7 +72,7 @@ GROUPS: dict[str, list[Program]] = {
     "applications": [*APPLICATIONS],
     "loops": [*LOOPS],
     "simd": [*SIMD],
-    "go": [GoProgram("go-records", "applications/records.go")],
+    "go": [GoProgram(f"go-{name}", f"applications/{name}.go") for name in ["records", "text"]],
     "held-out": HELD_OUT,
     "large": [Esbuild("esbuild", "0.27.2")],
 }

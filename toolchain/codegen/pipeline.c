@@ -31,6 +31,8 @@ void pipeline_configure(const target *machine) {
         /* It would make a load conditional, volatile or not, and so lose its trap. And a guest's
          * select is often there because a branch would be mispredicted. */
         "-x86-cmov-converter=false",
+        /* Sunk constants split the live ranges of Go's locals, which then spill in its loops. */
+        machine->hosted ? "-disable-machine-sink=true" : "-disable-machine-sink=false",
         /* These passes find next to nothing in code that came from wasm. */
         "-disable-mergeicmps",
         "-disable-partial-libcall-inlining",
