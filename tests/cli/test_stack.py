@@ -80,6 +80,16 @@ class NativeStack(DriverTest):
         self.refused("compile a.wasm -o a.bc --stack-usage a.su", 2, "machine code")
         self.refused("compile a.wasm --stack-usage a.wasm", 1, "is the input")
 
+    def test_a_guests_file_name_cannot_misstate_a_frame(self):
+        sizes = set()
+        for file in ["a.c", "stack frame size (1)", "stack frame size (1) 'x'"]:
+            self.write("a.c", f'#line 1 "{file}"\nint f(int (*g)(void)) {{ return g() + g(); }}')
+            build = ["--target=wasm32", "-nostdlib", "-Wl,--no-entry,--export=f,--export-table"]
+            self.llvm("clang", *build, "-g", "a.c", "-o", "a.wasm")
+            usage = self.ok("compile a.wasm -O0 -g --stack-usage -")
+            sizes.add(re.search(r"a\.f\t(\d+)", usage)[1])
+        self.assertEqual(len(sizes), 1, sizes)
+
     def test_partitions_and_the_cache_keep_the_frames(self):
         self.write("large.wasm", large_module(160, recursive=True))
         for name in "cold", "warm":

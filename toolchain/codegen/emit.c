@@ -40,17 +40,27 @@ static void note_frame(findings *found, const char *name, size_t length, uint64_
     VECTOR_PUSH(found->frames, (large_frame){symbol.items, size});
 }
 
-/* The C API gives only text: "stack frame size (N) exceeds limit (M) in function 'NAME'". */
+/* The last place where `part` starts before `end`, or NULL. */
+static const char *find_last(const char *message, const char *end, const char *part) {
+    while (end && end > message)
+        if (strncmp(--end, part, strlen(part)) == 0)
+            return end;
+    return NULL;
+}
+
+/* The C API gives only text: "PLACE: stack frame size (N) exceeds limit (M) in function 'NAME'".
+ * A guest chooses the place and the name. The name has no quote, so this reads from the end. */
 static void receive_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
     static const char size_label[] = "stack frame size (";
     findings *found = context;
     char *message = LLVMGetDiagInfoDescription(info);
-    const char *size = strstr(message, size_label), *open = size ? strchr(size, '\'') : NULL,
-               *close = strrchr(message, '\'');
-    if (open && open != close)
+    const char *close = strrchr(message, '\''), *open = find_last(message, close, "'"),
+               *size = find_last(message, open, size_label);
+    LLVMDiagnosticSeverity severity = LLVMGetDiagInfoSeverity(info);
+    if (severity == LLVMDSWarning && size && !close[1])
         note_frame(found, open + 1, (size_t)(close - open - 1),
                    strtoull(size + strlen(size_label), NULL, 10));
-    else if (LLVMGetDiagInfoSeverity(info) <= LLVMDSWarning)
+    else if (severity <= LLVMDSWarning)
         fail(found->error, "LLVM could not generate code: %.*s", (int)strcspn(message, "\n"),
              message);
     LLVMDisposeMessage(message);
