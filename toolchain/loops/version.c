@@ -28,7 +28,7 @@ static const char vector_passes[] =
     COMBINE ",simplifycfg,vector-combine,loop-unroll<O2>," COMBINE ",early-cse,loop-mssa(licm)";
 static const char finish_passes[] = COMBINE ",simplifycfg,early-cse";
 /* In a nest of loops, most of an entry test is the same each time. */
-static const char nest_passes[] = "loop-mssa(licm),simplifycfg";
+static const char nest_passes[] = "loop-mssa(licm)";
 
 /* The pipelines are constants, so an error here is a fault in this file. */
 static void run_passes(const loop *self, LLVMValueRef function, const char *passes) {
@@ -222,6 +222,26 @@ static unsigned version_function(loop *self, LLVMValueRef function) {
     return count;
 }
 
+/* LICM would sink a copy's store out of the loop around it, past a volatile load that can fault. */
+static void hoist_from_nests(const loop *self, LLVMValueRef function) {
+    value_list stores = {0};
+    bool may_fault = false;
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (access, block) {
+            if (opcode_of(access) == LLVMLoad)
+                may_fault = may_fault || LLVMGetVolatile(access);
+            else if (is_guest_access(self, access) && !LLVMGetVolatile(access))
+                VECTOR_PUSH(stores, access);
+        }
+    VECTOR_EACH (store, stores)
+        LLVMSetVolatile(*store, may_fault);
+    run_passes(self, function, nest_passes);
+    VECTOR_EACH (store, stores)
+        LLVMSetVolatile(*store, false);
+    VECTOR_FREE(stores);
+    run_passes(self, function, "simplifycfg");
+}
+
 unsigned version_loops(LLVMModuleRef module, const loop_options *options) {
     LLVMContextRef context = LLVMGetModuleContext(module);
     loop *self = ALLOCATE(loop, 1);
@@ -248,7 +268,7 @@ unsigned version_loops(LLVMModuleRef module, const loop_options *options) {
     VECTOR_EACH (function, changed) {
         run_passes(self, *function, finish_passes);
         if (LLVMCountBasicBlocks(*function) <= MAX_KERNEL_BLOCKS)
-            run_passes(self, *function, nest_passes);
+            hoist_from_nests(self, *function);
         if (options->is_last)
             unfence_loads(self, *function);
     }

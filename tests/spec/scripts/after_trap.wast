@@ -80,3 +80,23 @@
 (assert_trap (invoke "store" (i32.const 65528)) "out of bounds memory access")
 (assert_trap (invoke "store lane" (i32.const 65532)) "out of bounds memory access")
 (assert_return (invoke "tail") (v128.const i64x2 0 0))
+
+;; The inner loop's fast copy is all that is left of it. Its store stays before the outer load.
+(module
+  (memory 1 1)
+  (func (export "nest") (param $p i32) (param $n i32) (result i32) (local $i i32) (local $sum i32)
+    (loop $outer
+      (local.set $i (i32.const 0))
+      (loop $inner
+        (if (i32.gt_u (local.get $i) (i32.const 5000)) (then unreachable))
+        (i32.store (i32.const 0) (i32.add (i32.load (i32.const 0)) (local.get $i)))
+        (if (i32.gt_u (i32.mul (local.get $i) (i32.const 3)) (i32.const 7000)) (then unreachable))
+        (i32.store (i32.const 0) (i32.or (i32.load (i32.const 0)) (i32.const 1)))
+        (br_if $inner (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const 100))))
+      (local.set $sum (i32.add (local.get $sum) (i32.load offset=4096 (local.get $p))))
+      (local.set $p (i32.add (local.get $p) (i32.const 4096)))
+      (br_if $outer (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $sum))
+  (func (export "stored") (result i32) (i32.load (i32.const 0))))
+(assert_trap (invoke "nest" (i32.const 65536) (i32.const 2)) "out of bounds memory access")
+(assert_return (invoke "stored") (i32.const 5001))
