@@ -33,6 +33,30 @@ static bool is_byte_offset(LLVMValueRef pointer) {
                LLVMInt8TypeInContext(LLVMGetValueContext(pointer));
 }
 
+/* Whether it is the context or a loaded base, or a phi of nothing else. A phi can also hold an
+ * address that an earlier loop computed, some way into the memory. */
+static bool is_base(LLVMValueRef pointer) {
+    enum { MAX_SOURCES = 64 };
+    LLVMValueRef sources[MAX_SOURCES] = {pointer};
+    for (unsigned i = 0, count = 1; i < count; i++) {
+        if (LLVMIsAArgument(sources[i]) || opcode_of(sources[i]) == LLVMLoad)
+            continue;
+        if (opcode_of(sources[i]) != LLVMPHI || LLVMCountIncoming(sources[i]) > MAX_SOURCES)
+            return false;
+        for (unsigned edge = 0; edge < LLVMCountIncoming(sources[i]); edge++) {
+            LLVMValueRef source = LLVMGetIncomingValue(sources[i], edge);
+            unsigned known = 0;
+            while (known < count && sources[known] != source)
+                known++;
+            if (known == MAX_SOURCES)
+                return false;
+            sources[known] = source;
+            count += known == count;
+        }
+    }
+    return true;
+}
+
 /* Returns the memory's base, or NULL unless the pointer is that base plus a position. */
 static LLVMValueRef read_address(loop *self, LLVMValueRef access, position *result) {
     LLVMValueRef pointer = accessed_pointer(access);
@@ -46,10 +70,7 @@ static LLVMValueRef read_address(loop *self, LLVMValueRef access, position *resu
             return NULL;
         indexed = true;
     }
-    /* Anything else could be some way into the memory. Only a checked memory can move. */
-    bool is_base = LLVMIsAArgument(pointer) || opcode_of(pointer) == LLVMLoad ||
-                   (opcode_of(pointer) == LLVMPHI && !LLVMGetVolatile(access));
-    return is_base && !node_of(self, pointer) ? pointer : NULL;
+    return !node_of(self, pointer) && is_base(pointer) ? pointer : NULL;
 }
 
 static void cover(span *indices, int64_t low, int64_t high) {

@@ -120,3 +120,19 @@
 (assert_return (invoke "below_zero" (f32.const nan:0x200000)) (f32.const 0))
 (assert_return (invoke "above_five" (f64.const nan:0x4000000000000)) (f64.const 5))
 (assert_return (invoke "pmin" (v128.const f32x4 -0 -1 nan:0x200000 9)) (v128.const f32x4 0 -1 5 5))
+
+;; The second loop reads through an address that the first computed, and then stores there.
+(module
+  (memory 1)
+  (data (i32.const 1104) "\01")
+  (func (export "add") (param $p i32) (param $end i32) (result i32) (local $q i32) (local $step i32)
+    (loop $seek
+      (br_if $seek (i32.eqz (i32.load (local.tee $p (i32.add (local.get $p) (i32.const 4)))))))
+    (local.set $q (i32.const 1024))
+    (loop $add
+      (local.set $step (i32.load (local.get $p)))
+      (i32.store (local.get $q) (i32.add (i32.load (local.get $q)) (local.get $step)))
+      (i32.store offset=4 (local.get $q) (i32.add (i32.load offset=4 (local.get $q)) (local.get $step)))
+      (br_if $add (i32.ne (local.tee $q (i32.add (local.get $q) (i32.const 8))) (local.get $end))))
+    (i32.load (i32.const 1108))))
+(assert_return (invoke "add" (i32.const 1024) (i32.const 2048)) (i32.const 1))
