@@ -2,6 +2,9 @@
  * with a br_table on it". Such a branch goes directly to where the table would send it. */
 #include "lower/control.h"
 
+/* Each place that is jumped back to heads a loop, and the back end is quadratic in their depth. */
+enum { MOST_REVISITED = 250 };
+
 /* The loop, if any, that has done nothing since its head but open blocks and read one local. */
 static frame *dispatching_loop(emitter *e, const wasm_instruction *table, uint32_t *local) {
     uint32_t depth = 0;
@@ -45,8 +48,11 @@ static bool foresee_jumps(emitter *e, const frame *loop, const wasm_instruction 
         } else if ((next.opcode == OP_BR || next.opcode == OP_BR_IF) && next.index == depth) {
             frame *chosen = selector < loop->case_count ? loop->cases[selector] : NULL;
             all_constant &= chosen != NULL;
-            if (chosen && closed_count && chosen->offset >= frame_at(e, closed_count - 1)->offset)
-                chosen->revisited = true;
+            if (chosen && !chosen->revisited && closed_count &&
+                chosen->offset >= frame_at(e, closed_count - 1)->offset) {
+                chosen->revisited = ++e->revisited_count <= MOST_REVISITED;
+                all_constant &= chosen->revisited;
+            }
         }
         previous = next.opcode == OP_I32_CONST ? next.bits : UINT64_MAX;
     }

@@ -32,7 +32,8 @@ typedef struct emitter {
     map inlined_calls; /* debug.c: the location of each, by its source_scope */
     uint32_t epoch;    /* advances at each side effect or branch */
     uint64_t unpaid_fuel;
-    uint32_t counter; /* counters.c: the next, and how often the profile came this way */
+    uint32_t revisited_count; /* of the blocks whose ends a dispatching loop would jump back to */
+    uint32_t counter;         /* counters.c: the next, and how often the profile came this way */
     uint64_t executions;
     LLVMBasicBlockRef measured_block;
     uint32_t block_length;
