@@ -37,7 +37,7 @@ class Debugging(DriverTest):
                 out,
                 r"#0  share \(\) at .*stats_guest\.c:5\n#1 .* mean \(\) at .*stats_guest\.c:12\n"
                 r"#2 .* main \(\) at .*stats_guest\.c:17\n"
-                r"(#.*\n)+#.* in (ingot_wasi_main|guest_run)",
+                r"(#.*\n)+#.* (ingot_wasi_main|guest_run)",
             )
             self.assertIn("return total / parts;", out)
 

@@ -45,6 +45,8 @@ void pipeline_configure(const target *machine) {
         "-aarch64-enable-atomic-cfg-tidy=false",
         /* On RISC-V, its tail call to shared code overwrites t1 while that code still needs it. */
         "-enable-machine-outliner=never",
+        /* A unit's frame table needs all its code in one section, hot or cold. */
+        "-profile-guided-section-prefix=false",
         /* Bounds the register allocator's search in large functions. */
         "-grow-region-complexity-budget=2000",
     };
