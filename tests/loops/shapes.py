@@ -18,7 +18,10 @@ def widened_loops(ingot: str, wasm: str, *options: str) -> set[str]:
         output = Path(folder, "shapes.ll")
         target = ["--target", "x86_64-linux-gnu", "--cpu", "x86-64-v3"]
         subprocess.run([ingot, "compile", wasm, *target, *options, "-o", output], check=True)
-        functions = re.findall(r"^define ([^\n]*)(.*?)^}", output.read_text(), re.S | re.M)
+        listing = output.read_text()
+    # A linker's passes could move a plain store past a guarded load that faults.
+    assert "check" in options or not re.search(r"store <\d", listing)
+    functions = re.findall(r"^define ([^\n]*)(.*?)^}", listing, re.S | re.M)
     return {
         name
         for heading, body in functions

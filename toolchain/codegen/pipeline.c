@@ -59,14 +59,15 @@ static void optimize_loops(unit *u, LLVMTargetMachineRef machine) {
     if (!is_for_speed(level) || module->memory_count != 1 || module->memories[0].shared ||
         module->memories[0].limits.address != INGOT_I32)
         return;
-    u->fast_loop_count =
-        version_loops(u->module, &(loop_options){.machine = machine,
-                                                 .vector_bytes = u->plan->target->vector_size,
-                                                 .is_last = !is_ir(u->plan->options->form) &&
-                                                            target_is_x86(u->plan->target),
-                                                 .memory_tag = u->regions[REGION_MEMORY],
-                                                 .memory_length = lower_memory_length,
-                                                 .context = u});
+    u->fast_loop_count = version_loops(
+        u->module, &(loop_options){.machine = machine,
+                                   .vector_bytes = u->plan->target->vector_size,
+                                   .is_last = !is_ir(u->plan->options->form),
+                                   .folds_loads = target_is_x86(u->plan->target),
+                                   .loads_fault = u->plan->flags & INGOT_USES_GUARD_PAGES,
+                                   .memory_tag = u->regions[REGION_MEMORY],
+                                   .memory_length = lower_memory_length,
+                                   .context = u});
 }
 
 static bool run_passes(unit *u, const char *passes, LLVMTargetMachineRef machine,

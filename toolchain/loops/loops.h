@@ -15,6 +15,8 @@ typedef struct loop_options {
     LLVMTargetMachineRef machine;
     unsigned vector_bytes; /* the width of the CPU's integer vectors; 0 if it has none */
     bool is_last;          /* no IR pass will follow, not even in a linker */
+    bool folds_loads;      /* the CPU's arithmetic can take an operand from memory */
+    bool loads_fault;      /* guard pages stand in for checks */
     /* The !tbaa tag of guest memory. Every access that has it must go to one memory, which is
      * 32-bit and not shared. */
     LLVMValueRef memory_tag;

@@ -222,24 +222,34 @@ static unsigned version_function(loop *self, LLVMValueRef function) {
     return count;
 }
 
-/* LICM would sink a copy's store out of the loop around it, past a volatile load that can fault. */
-static void hoist_from_nests(const loop *self, LLVMValueRef function) {
+/* LICM would sink a copy's store out of the loop around it, past a volatile load that can fault.
+ * So where there are such loads, this makes the stores volatile again, and returns them. */
+static value_list pin_stores(const loop *self, LLVMValueRef function) {
     value_list stores = {0};
-    bool may_fault = false;
     EACH_BLOCK (block, function)
-        EACH_INSTRUCTION (access, block) {
-            if (opcode_of(access) == LLVMLoad)
-                may_fault = may_fault || LLVMGetVolatile(access);
-            else if (is_guest_access(self, access) && !LLVMGetVolatile(access))
-                VECTOR_PUSH(stores, access);
-        }
-    VECTOR_EACH (store, stores)
-        LLVMSetVolatile(*store, may_fault);
-    run_passes(self, function, nest_passes);
-    VECTOR_EACH (store, stores)
-        LLVMSetVolatile(*store, false);
-    VECTOR_FREE(stores);
-    run_passes(self, function, "simplifycfg");
+        EACH_INSTRUCTION (store, block)
+            if (self->options->loads_fault && opcode_of(store) == LLVMStore &&
+                is_guest_access(self, store) && !LLVMGetVolatile(store)) {
+                LLVMSetVolatile(store, true);
+                VECTOR_PUSH(stores, store);
+            }
+    return stores;
+}
+
+static void finish_function(const loop *self, LLVMValueRef function) {
+    run_passes(self, function, finish_passes);
+    bool is_kernel = LLVMCountBasicBlocks(function) <= MAX_KERNEL_BLOCKS;
+    value_list pinned = pin_stores(self, function);
+    if (is_kernel)
+        run_passes(self, function, nest_passes);
+    /* A linker runs LICM too. */
+    VECTOR_EACH (store, pinned)
+        LLVMSetVolatile(*store, !self->options->is_last);
+    VECTOR_FREE(pinned);
+    if (is_kernel)
+        run_passes(self, function, "simplifycfg");
+    if (self->options->is_last && self->options->folds_loads)
+        unfence_loads(self, function);
 }
 
 unsigned version_loops(LLVMModuleRef module, const loop_options *options) {
@@ -265,13 +275,8 @@ unsigned version_loops(LLVMModuleRef module, const loop_options *options) {
         LLVMCantFail(LLVMRunPasses(module, "always-inline", options->machine, pass_options));
         LLVMDisposePassBuilderOptions(pass_options);
     }
-    VECTOR_EACH (function, changed) {
-        run_passes(self, *function, finish_passes);
-        if (LLVMCountBasicBlocks(*function) <= MAX_KERNEL_BLOCKS)
-            hoist_from_nests(self, *function);
-        if (options->is_last)
-            unfence_loads(self, *function);
-    }
+    VECTOR_EACH (function, changed)
+        finish_function(self, *function);
 
     VECTOR_FREE(changed);
     LLVMDisposeBuilder(self->builder);
