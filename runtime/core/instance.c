@@ -235,7 +235,7 @@ void ingot_free_extras(ingot_instance *instance) {
     }
     for (uint32_t i = 0; i < descriptor->table_count; i++) {
         const ingot_table_info *info = ingot_table_info_at(descriptor, i);
-        if (!(info->flags & (INGOT_INDIRECT | INGOT_CONSTANT))) {
+        if (ingot_owns_elements(info)) {
             ingot_table *table = ingot_state(instance, info->state);
             ingot_deallocate(instance, (void *)table->elements, table->capacity * sizeof(void *));
         }

@@ -187,6 +187,11 @@ static inline ingot_table *ingot_table_at(const ingot_instance *instance, uint32
     return ingot_locate(instance, info->state, info->flags);
 }
 
+/* Whether the instance allocates the table's elements: it is neither imported nor constant. */
+static inline bool ingot_owns_elements(const ingot_table_info *info) {
+    return !(info->flags & (INGOT_INDIRECT | INGOT_CONSTANT));
+}
+
 static inline void *ingot_global_at(const ingot_instance *instance, uint32_t index) {
     const ingot_global_info *info = ingot_global_info_at(instance->descriptor, index);
     return ingot_locate(instance, info->state, info->flags);

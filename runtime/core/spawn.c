@@ -24,7 +24,7 @@ ingot_status ingot_instance_spawn(ingot_instance *parent, const ingot_options *o
         const ingot_descriptor *descriptor = parent->descriptor;
         own.max_table_elements = record->table_budget;
         for (uint32_t i = 0; i < descriptor->table_count; i++)
-            if (!(ingot_table_info_at(descriptor, i)->flags & (INGOT_INDIRECT | INGOT_CONSTANT)))
+            if (ingot_owns_elements(ingot_table_info_at(descriptor, i)))
                 own.max_table_elements += ingot_table_at(parent, i)->size;
     }
     return ingot_instantiate(record->module, &own, instance, error, parent);
@@ -70,7 +70,7 @@ ingot_status ingot_instance_reset(ingot_instance *instance) {
             !ingot_memory_reset(ingot_memory_at(instance, i)))
             return INGOT_SYSTEM_ERROR;
     for (uint32_t i = 0; i < descriptor->table_count; i++)
-        if (!(ingot_table_info_at(descriptor, i)->flags & (INGOT_INDIRECT | INGOT_CONSTANT)))
+        if (ingot_owns_elements(ingot_table_info_at(descriptor, i)))
             ingot_table_reset(ingot_table_at(instance, i));
     ingot_status status =
         ingot_enter(instance, INGOT_AT(ingot_invoke, descriptor->initialize), NULL, NULL, NULL);

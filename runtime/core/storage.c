@@ -91,7 +91,7 @@ uint64_t ingot_module_block_size(const ingot_module *module) {
     }
     for (uint32_t i = 0; i < descriptor->table_count && total != UINT64_MAX; i++) {
         const ingot_table_info *info = ingot_table_info_at(descriptor, i);
-        if (!(info->flags & (INGOT_INDIRECT | INGOT_CONSTANT)))
+        if (ingot_owns_elements(info))
             total = add_scaled(total + (i ? BLOCK_ALIGNMENT : 0), info->minimum,
                                (unsigned)__builtin_ctz(sizeof(void *)));
     }

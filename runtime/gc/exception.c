@@ -3,11 +3,11 @@
 #include "gc/gc.h"
 
 static bool is_in_heap(const ingot_instance *instance, const void *address) {
-    INGOT_EACH_HEAP(heap, ingot_first_heap(ingot_group_of(instance)))
-    if (ingot_space_holds(&heap->old, address) ||
-        (uintptr_t)address - (uintptr_t)heap->nursery.start <
-            heap->owner->heap_top - (uintptr_t)heap->nursery.start)
-        return true;
+    INGOT_EACH_HEAP (heap, ingot_first_heap(ingot_group_of(instance)))
+        if (ingot_space_holds(&heap->old, address) ||
+            (uintptr_t)address - (uintptr_t)heap->nursery.start <
+                heap->owner->heap_top - (uintptr_t)heap->nursery.start)
+            return true;
     return false;
 }
 

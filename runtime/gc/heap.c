@@ -66,8 +66,8 @@ static size_t used_in(const ingot_gc_heap *heap) {
 }
 
 static void measure_nurseries(ingot_gc_heap *first) {
-    INGOT_EACH_HEAP(heap, first)
-    heap->nursery.used = heap->owner->heap_top - (uintptr_t)heap->nursery.start;
+    INGOT_EACH_HEAP (heap, first)
+        heap->nursery.used = heap->owner->heap_top - (uintptr_t)heap->nursery.start;
 }
 
 /* Lets compiled code allocate as much as the old space could take in. */
@@ -145,9 +145,9 @@ static ingot_gc_heap *make_heap(ingot_instance *owner) {
 
 ingot_gc_heap *ingot_nearest_heap(const ingot_instance *instance) {
     ingot_gc_heap *first = ingot_first_heap(ingot_group_of(instance));
-    INGOT_EACH_HEAP(heap, first)
-    if (heap->owner == instance)
-        return heap;
+    INGOT_EACH_HEAP (heap, first)
+        if (heap->owner == instance)
+            return heap;
     return first;
 }
 
@@ -197,8 +197,8 @@ static void vacate(const ingot_gc_heap *heap, ingot_space *space) {
 
 static size_t total_old(ingot_gc_heap *first) {
     size_t total = 0;
-    INGOT_EACH_HEAP(heap, first)
-    total += heap->old.used;
+    INGOT_EACH_HEAP (heap, first)
+        total += heap->old.used;
     return total;
 }
 
@@ -213,11 +213,11 @@ static void flip(ingot_gc_heap *heap) {
 static bool collect(ingot_group *group, bool is_full, const ingot_gc_heap *asker, size_t need) {
     ingot_gc_heap *first = ingot_first_heap(group);
     if (is_full) {
-        INGOT_EACH_HEAP(heap, first)
-        if (!prepare_spare(heap, heap == asker ? need : 0))
-            return false;
-        INGOT_EACH_HEAP(heap, first)
-        flip(heap);
+        INGOT_EACH_HEAP (heap, first)
+            if (!prepare_spare(heap, heap == asker ? need : 0))
+                return false;
+        INGOT_EACH_HEAP (heap, first)
+            flip(heap);
     }
     /* The host's time to read the last exception is over, and its payload is not traced. */
     group->thrown = NULL;
@@ -225,7 +225,7 @@ static bool collect(ingot_group *group, bool is_full, const ingot_gc_heap *asker
     size_t work = ingot_trace(group, is_full);
     size_t after = total_old(first);
 
-    INGOT_EACH_HEAP(heap, first) {
+    INGOT_EACH_HEAP (heap, first) {
         vacate(heap, &heap->nursery);
         vacate(heap, &heap->spare);
         heap->log_count = 0;
@@ -244,8 +244,8 @@ static bool collect(ingot_group *group, bool is_full, const ingot_gc_heap *asker
 static bool make_room(ingot_gc_heap *heap, size_t need) {
     ingot_group *group = ingot_group_of(heap->owner);
     bool is_full = false;
-    INGOT_EACH_HEAP(each, ingot_first_heap(group))
-    is_full |= wants_full_collection(each, each == heap ? need : 0);
+    INGOT_EACH_HEAP (each, ingot_first_heap(group))
+        is_full |= wants_full_collection(each, each == heap ? need : 0);
     if (!collect(group, is_full, heap, need))
         return false;
     size_t room = heap->old.capacity - heap->old.used;

@@ -20,7 +20,7 @@ static inline bool is_condemned(const ingot_gc_heap *heap, const void *address) 
 }
 
 static INGOT_NOINLINE bool find_condemned(tracer *t, const void *address) {
-    INGOT_EACH_HEAP(heap, t->first) {
+    INGOT_EACH_HEAP (heap, t->first) {
         if (is_condemned(heap, address)) {
             t->recent = heap;
             return true;
@@ -159,19 +159,19 @@ static INGOT_NOINLINE bool trace_copies(tracer *t, ingot_gc_heap *heap) {
 
 size_t ingot_trace(ingot_group *group, bool is_full) {
     tracer t = {ingot_first_heap(group), ingot_first_heap(group), 0};
-    INGOT_EACH_HEAP(heap, t.first)
-    heap->scanned = heap->old.used;
+    INGOT_EACH_HEAP (heap, t.first)
+        heap->scanned = heap->old.used;
     INGOT_EACH_MEMBER (member, group)
         trace_instance(&t, member);
-    INGOT_EACH_HEAP(heap, t.first) {
+    INGOT_EACH_HEAP (heap, t.first) {
         trace_handles(&t, heap);
         if (!is_full)
             trace_log(&t, heap);
     }
     for (bool is_done = false; !is_done;) {
         is_done = true;
-        INGOT_EACH_HEAP(heap, t.first)
-        is_done &= !trace_copies(&t, heap);
+        INGOT_EACH_HEAP (heap, t.first)
+            is_done &= !trace_copies(&t, heap);
     }
     return t.work;
 }

@@ -115,8 +115,8 @@ static void join_threads(wasi_crew *crew, bool only_finished) {
     }
 }
 
-/* A spawned instance arrives with its thread in place of the user's data. */
-/* Or threads would multiply the limits. A share is never 0, which would mean no limit. */
+/* Threads divide the leader's limits, or they would multiply them. A share is never 0, which would
+ * mean no limit. */
 static void share_limits(wasi_crew *crew, ingot_instance *leader) {
     const ingot_private *record = ingot_private_of(leader);
     size_t threads = ingot_instance_wasi(leader)->max_threads;
@@ -125,6 +125,7 @@ static void share_limits(wasi_crew *crew, ingot_instance *leader) {
     crew->heap_share = record->max_heap ? (record->max_heap - 1) / threads + 1 : 0;
 }
 
+/* A spawned instance arrives with its thread in place of the user's data. */
 static ingot_status attach(ingot_extension *extension, ingot_instance *instance) {
     if (!spawns_threads(instance))
         return INGOT_OK;
