@@ -137,6 +137,9 @@ static store_key key_of(const unit *u) {
         const uint32_t kind[] = {module->memories[i].shared, module->memories[i].limits.address};
         store_key_add(&hasher, kind, sizeof kind);
     }
+    for (uint32_t i = 0; p->bounces && i < module->export_count; i++)
+        if (module->exports[i].kind == INGOT_KIND_FUNCTION)
+            store_key_add(&hasher, &p->functions[module->exports[i].index].effects, 1);
     return store_key_end(&hasher);
 }
 
