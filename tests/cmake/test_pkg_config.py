@@ -30,7 +30,8 @@ class PkgConfig(SdkTest):
         symbols = run("nm", "-Dj", "--defined-only", SDK / "lib/libingot.so").split()
         self.assertIn("ingot_instance_free", symbols)
         self.assertEqual(
-            [name for name in symbols if name not in declared and "_rt_" not in name], []
+            [name for name in symbols if name not in declared and "_rt_" not in name],
+            ["__jit_debug_descriptor", "__jit_debug_register_code"],  # gdb looks for these
         )
 
     def test_make(self):
