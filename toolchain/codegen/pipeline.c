@@ -47,6 +47,8 @@ void pipeline_configure(const target *machine) {
         "-enable-machine-outliner=never",
         /* A unit's frame table needs all its code in one section, hot or cold. */
         "-profile-guided-section-prefix=false",
+        /* It runs LICM, which would sink a fast loop's store past a load that faults. */
+        "-ppc-gep-opt=false",
         /* Bounds the register allocator's search in large functions. */
         "-grow-region-complexity-budget=2000",
     };
