@@ -25,8 +25,8 @@ class Debugging(DriverTest):
         """Commands that run g.wasm: linked, as a loaded image, and straight from the module."""
         self.ok(f"compile {options} --verify g.wasm --emit exe -o g")
         self.ok(f"compile {options} --verify g.wasm -o g.aot")
-        run = [INGOT, "run", "--no-cache", *options.split()]
-        return [["./g"], [*run, "g.aot"], [*run, "g.wasm"]]
+        run = [INGOT, "run", "--no-cache"]
+        return [["./g"], [*run, "g.aot"], [*run, *options.split(), "g.wasm"]]
 
     def test_c_is_stepped_through_linked_or_loaded(self):
         self.build_source("stats_guest.c", "-O0", "-gdwarf-5")
