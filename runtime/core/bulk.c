@@ -13,8 +13,8 @@ static size_t next_step(ingot_instance *instance, size_t left) {
 }
 
 /* Not inlined, so that a short operation is a jump to the C library with no register saved. */
-__attribute__((noinline)) static void move_in_steps(ingot_instance *instance, uint8_t *to,
-                                                    const uint8_t *from, uintptr_t size) {
+static INGOT_NOINLINE void move_in_steps(ingot_instance *instance, uint8_t *to, const uint8_t *from,
+                                         uintptr_t size) {
     bool goes_up = (uintptr_t)to < (uintptr_t)from;
     for (size_t left = size, step; left; left -= step) {
         step = next_step(instance, left);
@@ -23,8 +23,8 @@ __attribute__((noinline)) static void move_in_steps(ingot_instance *instance, ui
     }
 }
 
-__attribute__((noinline)) static void fill_in_steps(ingot_instance *instance, uint8_t *to,
-                                                    uint32_t value, uintptr_t size) {
+static INGOT_NOINLINE void fill_in_steps(ingot_instance *instance, uint8_t *to, uint32_t value,
+                                         uintptr_t size) {
     for (size_t left = size, step; left; left -= step) {
         step = next_step(instance, left);
         memset(to + (size - left), (uint8_t)value, step);

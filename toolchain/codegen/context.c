@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* In smaller functions the register allocator does not spill it. */
+/* In smaller functions the register allocator seldom spills it. */
 enum { MANY_BLOCKS = 128 };
 
 /* A trap would compute its argument in the context's register, which every call of the function

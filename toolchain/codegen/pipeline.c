@@ -22,7 +22,6 @@ static const char *const pipelines[] = {
 };
 
 void pipeline_configure(const target *machine) {
-
     const char *const arguments[] = {
         "ingot",
         "-enable-misched=true",
@@ -104,6 +103,5 @@ bool pipeline_run(unit *u, LLVMTargetMachineRef machine, diagnostic *error) {
     optimize_loops(u, machine);
     if (passes && u->word == u->i64)
         unify_addresses(u);
-
     return true;
 }
